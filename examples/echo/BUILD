@@ -1,0 +1,29 @@
+load("//tools:rules.bzl", "weft_binary", "weft_library", "weft_test")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+weft_library(
+    name = "echo",
+    srcs = ["echo.cc"],
+    hdrs = ["echo.h"],
+    deps = ["//runtime"],
+)
+
+weft_binary(
+    name = "server",
+    srcs = ["server.cc"],
+    deps = [
+        ":echo",
+        "//runtime/uring",
+        "//third_party:cli11",
+    ],
+)
+
+weft_test(
+    name = "echo_test",
+    srcs = ["echo_test.cc"],
+    deps = [
+        ":echo",
+        "//props",
+    ],
+)

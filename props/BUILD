@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "weft_library")
+
+# The harness, with the simulated backend and a GoogleTest main.
+weft_library(
+    name = "props",
+    testonly = True,
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//visibility:public"],
+    deps = [
+        "//runtime",
+        "//runtime/memory",
+        "//sim",
+        "//third_party:fmt",
+        "//third_party:gtest",
+        "//third_party:rapidcheck",
+    ],
+    alwayslink = True,
+)

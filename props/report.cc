@@ -1,0 +1,163 @@
+#include "weft/props/report.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "weft/runtime/memory/sanitizers.h"
+
+namespace weft::props {
+namespace {
+
+constexpr std::size_t kMostEvents = 16;
+constexpr std::size_t kLongestArgument = 1000;
+
+// So that a replay is built as this binary was.
+constexpr std::string_view kBuildFlags =
+#if defined(WEFT_ASAN)
+    " --config=asan";
+#elif defined(WEFT_TSAN)
+    " --config=tsan";
+#elif defined(NDEBUG)
+    " -c opt";
+#else
+    "";
+#endif
+
+bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
+
+// The last word of each declaration.
+std::vector<std::string> parameter_names(const std::string& parameters) {
+  std::vector<std::string> names;
+  std::string word;
+  bool in_word = false;
+  int depth = 0;
+  for (const char c : parameters) {
+    if (depth == 1 && (c == ',' || c == ')')) names.push_back(std::exchange(word, {}));
+    if (depth == 1 && is_word(c)) word = (in_word ? word : "") + c;
+    in_word = is_word(c);
+    depth += static_cast<int>(c == '(' || c == '<') - static_cast<int>(c == ')' || c == '>');
+  }
+  return names;
+}
+
+std::string describe_arguments(const std::string& parameters,
+                               const std::vector<std::string>& arguments) {
+  const std::vector<std::string> names = parameter_names(parameters);
+  std::string text;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    text +=
+        fmt::format("  {} = {}{}\n",
+                    names.size() == arguments.size() ? names[i] : fmt::format("argument {}", i + 1),
+                    arguments[i].substr(0, kLongestArgument),
+                    arguments[i].size() > kLongestArgument ? "..." : "");
+  }
+  return text;
+}
+
+// Those nearest to the end or to a departure, in order.
+std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*>& events) {
+  std::vector<std::pair<std::size_t, std::size_t>> by_distance(events.size());
+  std::size_t distance = 0;
+  for (std::size_t i = events.size(); i-- > 0; ++distance) {
+    if (events[i]->departs) distance = 0;
+    by_distance[i] = {distance, events.size() - i};
+  }
+  distance = events.size();
+  for (std::size_t i = 0; i < events.size(); ++i, ++distance) {
+    if (events[i]->departs) distance = 0;
+    by_distance[i].first = std::min(by_distance[i].first, distance);
+  }
+  const auto end =
+      by_distance.begin() + static_cast<std::ptrdiff_t>(std::min(events.size(), kMostEvents));
+  std::ranges::partial_sort(by_distance, end);
+  std::vector<std::size_t> chosen;
+  for (auto entry = by_distance.begin(); entry != end; ++entry)
+    chosen.push_back(events.size() - entry->second);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+// A name or a value must not break the table.
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return text;
+}
+
+std::string describe_events(const std::vector<TracedEvent>& all) {
+  std::vector<const TracedEvent*> events;
+  for (const TracedEvent& event : all) {
+    if (!event.is_internal || event.departs) events.push_back(&event);
+  }
+  const std::vector<std::size_t> chosen = events_that_matter(events);
+  std::size_t actor_width = 0;
+  std::size_t what_width = 0;
+  for (const std::size_t index : chosen) {
+    actor_width = std::max(actor_width, events[index]->actor.size());
+    what_width = std::max(what_width, events[index]->what.size());
+  }
+  std::string text;
+  std::size_t next = 0;
+  for (const std::size_t index : chosen) {
+    if (index != next) text += fmt::format("    ({} more)\n", index - next);
+    next = index + 1;
+    const TracedEvent& event = *events[index];
+    text += fmt::format("  {} {:.6f}s  {:{}}  {:{}}  {}", event.departs ? '>' : ' ',
+                        std::chrono::duration<double>(event.time.time_since_epoch()).count(),
+                        on_one_line(event.actor), actor_width, on_one_line(event.what), what_width,
+                        event.site);
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string quote(const std::string& word) {
+  if (std::ranges::all_of(
+          word, [](char c) { return is_word(c) || std::string_view("/.:=@+-").contains(c); }))
+    return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + '\'';
+}
+
+}  // namespace
+
+std::string describe_run(const TracedRun& run, const std::string& parameters,
+                         const std::vector<std::string>& arguments) {
+  std::string text;
+  const auto add = [&](std::string part) {
+    part.erase(part.find_last_not_of('\n') + 1);
+    if (!part.empty()) text += part + "\n\n";
+  };
+  if (run.failure)
+    add((run.failure->site.empty() ? "" : run.failure->site + ": ") + run.failure->message);
+  add(describe_arguments(parameters, arguments));
+  add(describe_events(run.events));
+  if (!run.output.empty()) add("The run printed:\n" + run.output);
+  return text;
+}
+
+std::string describe_schedule(const Schedule& schedule) {
+  const std::size_t preemptions = count_preemptions(schedule);
+  if (schedule.empty()) return "the default schedule";
+  if (preemptions == schedule.size()) return count_of(preemptions, "preemption") + " (>)";
+  return fmt::format("{} and {} (>)", count_of(preemptions, "preemption"),
+                     count_of(schedule.size() - preemptions, "other choice"));
+}
+
+std::string replay_command(const TestAddress& address, const std::string& token) {
+  if (address.target.empty())
+    return fmt::format("WEFT_REPLAY={} {} {}", token, quote(address.program),
+                       quote("--gtest_filter=" + address.test));
+  return fmt::format(
+      "tools/bazel test{} {} {} --test_sharding_strategy=disabled --test_env=WEFT_REPLAY={}",
+      kBuildFlags, quote(address.target), quote("--test_filter=" + address.test), token);
+}
+
+}  // namespace weft::props

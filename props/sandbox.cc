@@ -1,0 +1,253 @@
+#include "weft/props/sandbox.h"
+
+#include <array>
+#include <atomic>
+
+#include <fmt/core.h>
+#include <gtest/gtest-spi.h>
+
+#include "weft/runtime/fiber.h"
+
+namespace weft::props {
+namespace {
+
+using namespace std::chrono_literals;
+using sim::FailureKind;
+
+constexpr std::chrono::seconds kPatience = 10s;
+constexpr std::size_t kDeparturesPerStep = 4;
+constexpr std::size_t kEventsPerStep = 4;
+constexpr std::uint64_t kLargestStepLimit = 100'000'000;
+constexpr std::uint64_t kRunsBetweenDiscards = 4096;
+
+// Text of bounded length, which can lie in shared memory.
+template <std::size_t kSize>
+class Text {
+ public:
+  void assign(std::string_view text) {
+    constexpr std::string_view kCut = "...";
+    size_ = text.copy(bytes_.data(), kSize);
+    if (text.size() > kSize) kCut.copy(bytes_.end() - kCut.size(), kCut.size());
+  }
+  std::string str() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::size_t size_;
+  std::array<char, kSize> bytes_;
+};
+
+// Sees every GoogleTest assertion, in whichever fiber.
+class AssertionHook final : public testing::ScopedFakeTestPartResultReporter {
+ public:
+  explicit AssertionHook(std::function<void(const testing::TestPartResult&)> hook)
+      : ScopedFakeTestPartResultReporter(INTERCEPT_ONLY_CURRENT_THREAD, nullptr),
+        hook_(std::move(hook)) {}
+
+  void ReportTestPartResult(const testing::TestPartResult& result) override { hook_(result); }
+
+ private:
+  std::function<void(const testing::TestPartResult&)> hook_;
+};
+
+std::string site_of(const testing::TestPartResult& result) {
+  if (result.file_name() == nullptr) return {};
+  const std::string_view path = result.file_name();
+  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), result.line_number());
+}
+
+std::size_t room_for(const PropertyOptions& options, std::size_t per_step) {
+  return per_step * (std::min(options.step_limit, kLargestStepLimit) + 1);
+}
+
+}  // namespace
+
+struct Sandbox::Shared {
+  enum class State : std::uint8_t { running, finished, failed, spoilt };
+
+  State state;
+  std::uint64_t attempt;
+  std::uint64_t runs;
+  std::uint64_t earlier_steps;
+  std::uint64_t discarded;
+  Seed seed;
+  sim::Record record;
+  std::size_t event_count;
+
+  FailureKind kind;
+  Text<256> site;
+  Text<8192> message;
+};
+
+struct Sandbox::SharedEvent {
+  std::uint64_t step;
+  Clock::time_point time;
+  std::uint64_t digest;
+  bool is_internal;
+  bool departs;
+  Text<32> actor;
+  Text<64> what;
+  Text<48> site;
+};
+
+Sandbox::Sandbox(const PropertyOptions& options)
+    : options_(options),
+      header_(sizeof(Shared)),
+      departures_(room_for(options, kDeparturesPerStep) * sizeof(sim::Departure)),
+      events_(room_for(options, kEventsPerStep) * sizeof(SharedEvent)),
+      shared_(header_.as<Shared>().front()) {
+  shared_.record.departures = departures_.as<sim::Departure>();
+}
+
+Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
+                                    const std::function<bool(std::uint64_t)>& attempt) {
+  const auto progress = [this] {
+    return std::atomic_ref(shared_.record.steps).load(std::memory_order_relaxed) +
+           std::atomic_ref(shared_.earlier_steps).load(std::memory_order_relaxed) +
+           std::atomic_ref(shared_.runs).load(std::memory_order_relaxed);
+  };
+  for (;; first = shared_.attempt + 1) {
+    shared_.state = Shared::State::running;
+    ChildEnd end = run_in_child([&] { serve_batch(first, attempt); }, progress, kPatience);
+    Verdict verdict{.attempt = shared_.attempt, .output = std::move(end.output)};
+    if (shared_.state == Shared::State::spoilt) continue;
+    if (shared_.state == Shared::State::failed) {
+      verdict.failure = {shared_.kind, shared_.message.str(), shared_.site.str()};
+    } else if (end.hung) {
+      verdict.failure = {FailureKind::hang,
+                         "the run hangs: it loops or blocks without calling Weft"};
+    } else if (shared_.state == Shared::State::running) {
+      verdict.failure = {FailureKind::death, "the process " + end.how};
+    }
+    return verdict;
+  }
+}
+
+void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt) {
+  const AssertionHook hook([this](const testing::TestPartResult& result) {
+    if (result.failed() && !body_has_returned_)
+      fail(FailureKind::assertion, result.summary(), site_of(result));
+  });
+  try {
+    for (shared_.attempt = first; attempt(shared_.attempt); ++shared_.attempt) {
+      if (left_fibers_behind_) {
+        shared_.state = Shared::State::spoilt;
+        return;
+      }
+      if (shared_.runs % kRunsBetweenDiscards == 0 && !is_traced_) discard_output();
+    }
+  } catch (...) {
+    fail(FailureKind::exception,
+         "generating the arguments threw: " + detail::describe_current_exception(), {});
+  }
+  shared_.state = Shared::State::finished;
+}
+
+void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
+  ++shared_.runs;
+  shared_.earlier_steps += std::exchange(shared_.record.steps, 0);
+  shared_.event_count = 0;
+  const std::size_t open_sockets = sim::simulate(
+      {chooser, *this, shared_.record, options_.grain, options_.step_limit, is_traced_},
+      [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
+  body_has_returned_ = false;
+  if (open_sockets != 0 && !left_fibers_behind_) {
+    fail(FailureKind::leak, fmt::format("leak: {} socket(s) were never closed", open_sockets), {});
+  }
+}
+
+void Sandbox::call_body(const Case& test) {
+  try {
+    test.run();
+  } catch (const rc::detail::CaseResult& result) {
+    using Type = rc::detail::CaseResult::Type;
+    if (result.type == Type::Discard) ++shared_.discarded;
+    // It starts with "file:line:".
+    const std::string_view text = result.description;
+    const std::string_view place = text.substr(0, text.find(":\n"));
+    if (result.type == Type::Failure && !body_has_returned_) {
+      fail(FailureKind::assertion, text.substr(text.find('\n') + 1),
+           place.substr(place.rfind('/') + 1));
+    }
+  } catch (...) {
+    on_failure(FailureKind::exception,
+               "the property threw: " + detail::describe_current_exception(), {});
+  }
+}
+
+void Sandbox::run_on_fiber(const Case& test) {
+  Runtime runtime({.workers = options_.workers, .shutdown_grace = 50ms});
+  const RunResult result = runtime.run(
+      [&] {
+        call_body(test);
+        body_has_returned_ = true;
+        runtime.stop();
+      },
+      {});
+  if (!result)
+    fail(result.error().code == Error::deadlock ? FailureKind::deadlock : FailureKind::trap,
+         result.error().message, {});
+  if (!body_has_returned_)
+    fail(FailureKind::trap, "the runtime was stopped before the property's body returned", {});
+  // They would spoil the next run with whatever they hold, so that one gets a new process.
+  left_fibers_behind_ = !runtime.shutdown();
+}
+
+void Sandbox::on_failure(FailureKind kind, std::string_view message, Site site) {
+  // What cancelled fibers throw on their way out is no part of the run.
+  if (kind == FailureKind::exception && body_has_returned_) return;
+  fail(kind, message, detail::describe(site));
+}
+
+void Sandbox::fail(FailureKind kind, std::string_view message, std::string_view site) {
+  shared_.kind = kind;
+  shared_.message.assign(message);
+  shared_.site.assign(site);
+  shared_.state = Shared::State::failed;
+  exit_child();
+}
+
+void Sandbox::on_event(const sim::Event& event) {
+  const std::span<SharedEvent> events = events_.as<SharedEvent>();
+  if (shared_.event_count == events.size()) return;
+  SharedEvent& kept = events[shared_.event_count];
+  kept.step = event.step;
+  kept.time = event.time;
+  kept.digest = event.digest;
+  kept.is_internal = event.is_internal;
+  kept.departs = event.departs;
+  kept.actor.assign(event.actor);
+  kept.what.assign(event.what);
+  kept.site.assign(event.is_internal ? std::string() : detail::describe(event.site));
+  ++shared_.event_count;
+}
+
+TracedRun Sandbox::trace(const rc::Shrinkable<Case>& test, sim::Chooser& chooser) {
+  is_traced_ = true;
+  shared_.event_count = shared_.record.departure_count = 0;
+  Verdict verdict = run_batch(0, [&](std::uint64_t attempt) {
+    return attempt == 0 && (execute(test.value(), chooser), true);
+  });
+  is_traced_ = false;
+  TracedRun run{.failure = std::move(verdict.failure),
+                .schedule = schedule(),
+                .steps = shared_.record.steps,
+                .output = std::move(verdict.output)};
+  for (const SharedEvent& event : events_.as<SharedEvent>().first(shared_.event_count)) {
+    run.events.push_back({event.step, event.time, event.digest, event.actor.str(), event.what.str(),
+                          event.site.str(), event.is_internal, event.departs});
+  }
+  return run;
+}
+
+Schedule Sandbox::schedule() const {
+  const auto made = shared_.record.departures.first(shared_.record.departure_count);
+  return {made.begin(), made.end()};
+}
+
+std::uint64_t Sandbox::digest() const { return shared_.record.digest; }
+Seed& Sandbox::seed() { return shared_.seed; }
+std::uint64_t Sandbox::runs() const { return shared_.runs; }
+std::uint64_t Sandbox::steps() const { return shared_.earlier_steps + shared_.record.steps; }
+std::uint64_t Sandbox::discarded() const { return shared_.discarded; }
+
+}  // namespace weft::props

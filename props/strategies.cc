@@ -1,0 +1,84 @@
+#include "weft/props/strategies.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::props {
+namespace {
+
+// Fresh ranks lie above this, and demoted ones count down from it.
+constexpr std::uint64_t kLeastFreshRank = std::uint64_t{1} << 63U;
+
+std::variant<RandomWalk, Pct> strategy_for(const Seed& seed) {
+  if (seed.value % 2 == 0) return RandomWalk(seed.value);
+  return Pct(seed.value, seed.horizon);
+}
+
+}  // namespace
+
+std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
+  constexpr std::array<std::uint32_t, 4> kOneIn = {0, 32, 4, 1};
+  const std::uint32_t one_in = kOneIn[rates_ >> (2 * static_cast<unsigned>(key.stream)) & 3U];
+  if (one_in == 0 || !random_.one_in(one_in)) return 0;
+  // Every order of magnitude is as likely, so that a transfer of one byte is not rare.
+  const std::uint32_t shift = bound > 16 ? random_.below(std::bit_width(bound) - 1) : 0;
+  return random_.below(bound >> shift);
+}
+
+RandomWalk::RandomWalk(std::uint64_t seed) : Strategy(seed) {
+  constexpr std::array<std::uint32_t, 4> kStayMasks = {0, 0, 3, 31};
+  stay_mask_ = kStayMasks[random_.below(kStayMasks.size())];
+}
+
+sim::Candidate* RandomWalk::pick(const sim::Decision& decision) {
+  ++decisions_;
+  const std::uint64_t bits = random_.next();
+  if (decision.usual == decision.previous && (bits & stay_mask_) != 0) return decision.usual;
+  return decision.candidates[(bits >> 32U) * decision.candidates.size() >> 32U];
+}
+
+Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
+    : Strategy(seed), patience_(4 * horizon + 1000), lowest_rank_(kLeastFreshRank) {
+  // Shallow bugs are the most common.
+  constexpr std::array<std::uint32_t, 8> kCounts = {0, 1, 1, 1, 2, 2, 3, 4};
+  const std::uint32_t count = kCounts[random_.below(kCounts.size())];
+  for (std::uint32_t i = 0; i < count; ++i)
+    change_points_[i] = 1 + random_.below(std::max(horizon, 1U));
+}
+
+sim::Candidate* Pct::pick(const sim::Decision& decision) {
+  ++decisions_;
+  // A run far longer than expected may have two tasks that starve a third.
+  constexpr std::uint32_t kRotateEvery = 16;
+  const bool is_overdue = decisions_ > patience_ && decisions_ % kRotateEvery == 0;
+  if (decision.previous_is_waiting || is_overdue ||
+      std::ranges::count(change_points_, decisions_) != 0) {
+    decision.previous->rank = --lowest_rank_;
+  }
+  sim::Candidate* best = decision.candidates[0];
+  for (sim::Candidate* candidate : decision.candidates) {
+    if (candidate->rank == 0) candidate->rank = random_.next() | kLeastFreshRank;
+    if (candidate->rank > best->rank) best = candidate;
+  }
+  return best;
+}
+
+SeededStrategy::SeededStrategy(const Seed& seed) : strategy_(strategy_for(seed)) {}
+
+Steering::Steering(std::span<const sim::Departure> schedule) {
+  for (const sim::Departure& departure : schedule) departures_[departure.key] = departure.value;
+}
+
+sim::Candidate* Steering::pick(const sim::Decision& decision) {
+  const auto departure = departures_.find(decision.key);
+  if (departure == departures_.end()) return decision.usual;
+  const auto named = std::ranges::find(decision.candidates, departure->second, &sim::Candidate::id);
+  return named != decision.candidates.end() ? *named : decision.usual;
+}
+
+std::uint32_t Steering::draw(sim::ChoiceKey key, std::uint32_t bound) {
+  const auto departure = departures_.find(key);
+  return departure != departures_.end() && departure->second < bound ? departure->second : 0;
+}
+
+}  // namespace weft::props

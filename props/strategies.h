@@ -1,0 +1,77 @@
+// The sources of choices.
+#pragma once
+
+#include <array>
+#include <map>
+#include <variant>
+
+#include "weft/props/run.h"
+#include "weft/sim/random.h"
+
+namespace weft::props {
+
+// What all that search have in common. How often the clock, the network and placement depart from
+// their defaults is picked afresh for each run, so that some runs are calm and some wild.
+class Strategy : public sim::Chooser {
+ public:
+  std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) final;
+  std::uint32_t decisions() const { return decisions_; }
+
+ protected:
+  explicit Strategy(std::uint64_t seed) : random_(seed), rates_(random_.next()) {}
+  ~Strategy() = default;
+
+  sim::Random random_;
+  std::uint32_t decisions_ = 0;
+
+ private:
+  std::uint64_t rates_;  // Two bits for each stream.
+};
+
+// Picks any candidate, at every step or at a share of them.
+class RandomWalk final : public Strategy {
+ public:
+  explicit RandomWalk(std::uint64_t seed);
+  sim::Candidate* pick(const sim::Decision& decision) override;
+
+ private:
+  std::uint32_t stay_mask_;
+};
+
+// Probabilistic concurrency testing (Burckhardt and others, 2010): runs the candidate of highest
+// random priority, and demotes the running one at a few random steps.
+class Pct final : public Strategy {
+ public:
+  Pct(std::uint64_t seed, std::uint32_t horizon);
+  sim::Candidate* pick(const sim::Decision& decision) override;
+
+ private:
+  std::array<std::uint32_t, 4> change_points_{};  // 0 is none.
+  std::uint32_t patience_;
+  std::uint64_t lowest_rank_;
+};
+
+// The strategy that a seed stands for.
+class SeededStrategy {
+ public:
+  explicit SeededStrategy(const Seed& seed);
+  Strategy& get() {
+    return std::visit([](Strategy& strategy) -> Strategy& { return strategy; }, strategy_);
+  }
+
+ private:
+  std::variant<RandomWalk, Pct> strategy_;
+};
+
+// Follows a recorded schedule. Wherever that has nothing that applies, it takes the default.
+class Steering final : public sim::Chooser {
+ public:
+  explicit Steering(std::span<const sim::Departure> schedule);
+  sim::Candidate* pick(const sim::Decision& decision) override;
+  std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) override;
+
+ private:
+  std::map<sim::ChoiceKey, std::uint64_t> departures_;
+};
+
+}  // namespace weft::props

@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "weft_library")
+
+weft_library(
+    name = "execution",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//runtime/fiber:__pkg__",
+        "//runtime/io:__pkg__",
+        "//runtime/isolate:__pkg__",
+        "//runtime/scheduler:__pkg__",
+        "//runtime:__pkg__",
+        "//sim:__pkg__",
+    ],
+    deps = [
+        "//runtime/memory",
+        "//runtime/platform",
+    ],
+)

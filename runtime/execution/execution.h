@@ -1,0 +1,152 @@
+// A body with its own stack, driven by whoever owns it. It needs no scheduler.
+#pragma once
+
+#include <exception>
+#include <expected>
+#include <new>
+#include <optional>
+
+#include "weft/runtime/execution/stack.h"
+#include "weft/runtime/execution/wake.h"
+#include "weft/runtime/platform/trap.h"
+
+namespace weft {
+
+// What a body returned, or threw.
+template <class T>
+using Outcome = std::expected<T, std::exception_ptr>;
+
+// Memory with a guard below each allocation, recycled. Any thread may use it.
+std::pmr::memory_resource& guarded_stacks();
+
+namespace detail {
+
+template <class T>
+struct PackageOf : Package {
+  using Package::Package;
+  std::optional<Outcome<T>> outcome;
+
+ protected:
+  ~PackageOf() = default;
+};
+
+template <class T, class Body, class OnReady>
+class FullPackage final : public PackageOf<T> {
+ public:
+  FullPackage(std::pmr::memory_resource& memory, std::span<std::byte> allocation, Body&& body,
+              OnReady&& on_ready)
+      : PackageOf<T>(memory, allocation, reinterpret_cast<std::byte*>(this)),
+        body_(std::move(body)),
+        on_ready_(std::move(on_ready)) {}
+
+ private:
+  void run_body() noexcept override {
+    Parker parker(*this);
+    try {
+      if constexpr (std::is_void_v<T>) {
+        std::invoke(*body_, parker);
+        this->outcome.emplace();
+      } else {
+        this->outcome.emplace(std::in_place, std::invoke(*body_, parker));
+      }
+    } catch (...) {
+      this->outcome.emplace(std::unexpect, std::current_exception());
+    }
+    body_.reset();
+  }
+
+  void discard_body() noexcept override {
+    body_.reset();
+    if (this->outcome && !*this->outcome)
+      report_uncollected("a cancelled Execution", this->outcome->error());
+    this->outcome.reset();
+  }
+
+  void call_on_ready() override { std::invoke(*on_ready_); }
+  void discard_on_ready() noexcept override { on_ready_.reset(); }
+
+  std::optional<Body> body_;
+  std::optional<OnReady> on_ready_;
+};
+
+}  // namespace detail
+
+// Move-only. It may be driven, woken and destroyed on any thread, and Executions nest. Destroying
+// a dormant one cancels it: its body runs here until it returns, and on_ready is not called.
+template <class T>
+class Execution {
+ public:
+  Execution() = default;
+  explicit Execution(detail::PackageOf<T>& package) : package_(&package) {}
+
+  // Marks a fresh Execution ready and calls on_ready, without running the body.
+  void notify_initial() { get().notify_initial(); }
+
+  // Runs a fresh or ready Execution until it ends or parks. Then calls one of
+  // on_complete(Outcome<T>) and on_suspend(Execution<T>), neither of which may park or block.
+  template <std::invocable<Outcome<T>> OnComplete, std::invocable<Execution> OnSuspend>
+  void drive(OnComplete&& on_complete, OnSuspend&& on_suspend) && {
+    auto& package = get();
+    Execution self = std::move(*this);
+    if (package.activate()) {
+      Outcome<T> outcome = std::move(*package.outcome);
+      package.outcome.reset();
+      self = {};
+      const detail::CallbackScope scope(&self);
+      std::invoke(std::forward<OnComplete>(on_complete), std::move(outcome));
+    } else {
+      const std::unique_ptr<detail::Package, PublishPark> publish_afterwards(&package);
+      const detail::CallbackScope scope(&self);
+      std::invoke(std::forward<OnSuspend>(on_suspend), std::move(self));
+    }
+  }
+
+  // False once moved from or driven.
+  explicit operator bool() const { return package_ != nullptr; }
+
+ private:
+  struct Abandon {
+    void operator()(detail::Package* package) const { package->abandon(); }
+  };
+  struct PublishPark {
+    void operator()(detail::Package* package) const { package->publish_park(); }
+  };
+
+  detail::PackageOf<T>& get() const {
+    if (!package_) detail::trap("this Execution is empty: it is running, finished or moved from");
+    return *package_;
+  }
+
+  std::unique_ptr<detail::PackageOf<T>, Abandon> package_;
+};
+
+// Makes one allocation from `memory`, stack included, and starts nothing. `body` takes a Parker&.
+// `on_ready` is called, on the waker's thread, each time that the Execution may be driven again;
+// it must not drive it. Fails with Error::no_memory.
+template <std::invocable<Parker&> Body, std::invocable OnReady,
+          class T = std::invoke_result_t<Body&, Parker&>>
+[[nodiscard]] Result<Execution<T>> make_execution(
+    Body body, OnReady on_ready, std::pmr::memory_resource& memory = guarded_stacks(),
+    std::size_t stack_size = detail::kDefaultStackSize) {
+  using Package = detail::FullPackage<T, Body, OnReady>;
+  constexpr std::size_t kAlignment = Package::kAlignment;
+  static_assert(alignof(Package) <= kAlignment, "an Execution's body may be aligned to 64 bytes");
+  if (stack_size > detail::kMostStackSize) return detail::failure(Error::no_memory);
+  stack_size = std::max(stack_size, detail::kLeastStackSize) / kAlignment * kAlignment;
+  const std::size_t size = stack_size + sizeof(Package);
+  std::byte* start = nullptr;
+  try {
+    start = static_cast<std::byte*>(memory.allocate(size, kAlignment));
+  } catch (const std::bad_alloc&) {
+    return detail::failure(Error::no_memory);
+  }
+  try {
+    return Execution<T>(*new (start + stack_size)
+                            Package(memory, {start, size}, std::move(body), std::move(on_ready)));
+  } catch (...) {
+    memory.deallocate(start, size, kAlignment);
+    throw;
+  }
+}
+
+}  // namespace weft

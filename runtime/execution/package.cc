@@ -1,0 +1,135 @@
+#include "weft/runtime/execution/package.h"
+
+#include <memory>
+
+#include "weft/runtime/platform/trap.h"
+
+namespace weft::detail {
+
+using Phase = ParkState::Phase;
+
+Package::Package(std::pmr::memory_resource& memory, std::span<std::byte> allocation,
+                 std::byte* stack_top)
+    : memory_(memory), allocation_(allocation) {
+  prepare_stack(*this, allocation.data(), stack_top, enter);
+}
+
+// Returns the state before. Acquire and release: each transition hands the package on.
+template <class Transition>
+ParkState Package::apply(Transition transition) {
+  ParkState before = state_.load(std::memory_order_relaxed);
+  while (!state_.compare_exchange(before, transition(before), std::memory_order_acq_rel)) {
+  }
+  return before;
+}
+
+void Package::notify_initial() {
+  apply([](ParkState state) {
+    if (state.phase() != Phase::fresh) trap("notify_initial() is only for a fresh Execution, once");
+    return state.in(Phase::ready);
+  });
+  on_ready_users_.fetch_add(1, std::memory_order_relaxed);
+  notify();
+}
+
+bool Package::activate() {
+  if (this_thread().callback == this) trap("an Execution cannot be driven inside its own on_ready");
+  ticket_ = apply([](ParkState state) {
+              if (state.phase() != Phase::fresh && state.phase() != Phase::ready) {
+                trap("a dormant Execution cannot be driven until on_ready has been called");
+              }
+              return state.in(Phase::running);
+            }).ticket();
+  switch_to_body();
+  if (!finished_) on_ready_users_.fetch_add(1, std::memory_order_relaxed);
+  return finished_;
+}
+
+void Package::publish_park() {
+  const Phase before = apply([](ParkState state) { return state.parked(); }).phase();
+  if (before == Phase::latched) notify();
+  if (before == Phase::closed) release_on_ready();
+}
+
+void Package::abandon() {
+  const Phase before = apply([](ParkState state) { return state.in(Phase::closed); }).phase();
+  if (before == Phase::parked) release_on_ready();
+  if (started_ && !finished_) {
+    cancelled_ = true;
+    switch_to_body();
+  }
+  discard_body();
+  release_on_ready();
+}
+
+bool Package::begin_park() {
+  // Far more than any body needs on its way out.
+  constexpr unsigned kMostRefusedParks = 10'000;
+  const auto* frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+  if (this_thread().callback != nullptr) trap("an Execution cannot park inside a callback");
+  if (frame < allocation_.data() || frame >= allocation_.data() + allocation_.size()) {
+    trap("only an Execution's own body can park it");
+  }
+  if (cancelled_ && ++refused_parks_ > kMostRefusedParks) {
+    trap("a cancelled Execution must return, but this one keeps parking");
+  }
+  return !cancelled_;
+}
+
+ParkState::Ticket Package::issue_wake() {
+  pins_.fetch_add(1, std::memory_order_relaxed);
+  return ticket_;
+}
+
+void Package::withdraw_wake() {
+  ticket_ = apply([](ParkState state) { return state.released().in(Phase::running); })
+                .released()
+                .ticket();
+}
+
+bool Package::suspend() {
+  switch_stack(this_thread(), *this, driver_);
+  return !cancelled_;
+}
+
+void Package::wake(ParkState::Ticket ticket) {
+  if (apply([ticket](ParkState state) { return state.woken(ticket); }).is_parked_with(ticket))
+    notify();
+}
+
+void Package::unpin() {
+  if (pins_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  unpoison(allocation_.data(), allocation_.size());
+  memory_.deallocate(allocation_.data(), allocation_.size(), kAlignment);
+}
+
+void Package::enter(Continuation* self, Continuation* from) {
+  begin_stack(from);
+  auto& package = static_cast<Package&>(*self);
+  package.run_body();
+  package.finished_ = true;
+  exit_stack(package.driver_);
+}
+
+void Package::switch_to_body() {
+  started_ = true;
+  // A callback may drive an Execution, whose body is then no part of the callback.
+  const void* callback = std::exchange(this_thread().callback, nullptr);
+  switch_stack(this_thread(), driver_, *this);
+  this_thread().callback = callback;
+}
+
+void Package::notify() {
+  const std::unique_ptr<Package, decltype([](Package* self) { self->release_on_ready(); })> share(
+      this);
+  const CallbackScope scope(this);
+  call_on_ready();
+}
+
+void Package::release_on_ready() {
+  if (on_ready_users_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  discard_on_ready();
+  unpin();
+}
+
+}  // namespace weft::detail

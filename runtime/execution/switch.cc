@@ -1,0 +1,66 @@
+#include "weft/runtime/execution/switch.h"
+
+// The bottom frame of every stack. The entry function arrives in the frame pointer, and its two
+// arguments are already in place. It is jumped to, since a call that never returns would unbalance
+// the return predictor. An undefined return address ends backtraces here.
+#if defined(__x86_64__)
+asm(R"(
+  .pushsection .text
+  .globl weft_stack_entry
+  .type weft_stack_entry, @function
+  .p2align 4
+weft_stack_entry:
+  .cfi_startproc
+  .cfi_undefined rip
+  movq %rbp, %rax
+  xorl %ebp, %ebp
+  leaq 1f(%rip), %rcx
+  pushq %rcx
+  jmpq *%rax
+1:ud2
+  .cfi_endproc
+  .size weft_stack_entry, .-weft_stack_entry
+  .popsection
+)");
+#else
+asm(R"(
+  .pushsection .text
+  .globl weft_stack_entry
+  .type weft_stack_entry, %function
+  .p2align 4
+weft_stack_entry:
+  .cfi_startproc
+  .cfi_undefined x30
+  hint 36
+  mov x16, x29
+  mov x29, 0
+  adr x30, 1f
+  br x16
+1:brk 0
+  .cfi_endproc
+  .size weft_stack_entry, .-weft_stack_entry
+  .popsection
+)");
+#endif
+
+namespace weft::detail {
+
+void switch_with_exceptions(Continuation& from, Continuation& to) {
+  const ExceptionState ours = std::exchange(*attached_thread()->exceptions, {});
+  switch_without_exceptions(from, to);
+  *attached_thread()->exceptions = ours;
+}
+
+#if defined(WEFT_TSAN)
+namespace {
+thread_local void* exited_fiber = nullptr;
+}
+
+[[gnu::noinline]] void keep_for_disposal(void* tsan_fiber) { exited_fiber = tsan_fiber; }
+
+[[gnu::noinline]] void dispose_of_exited() {
+  if (exited_fiber != nullptr) __tsan_destroy_fiber(std::exchange(exited_fiber, nullptr));
+}
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,215 @@
+#include "weft/runtime/fiber/lifecycle.h"
+
+namespace weft::detail {
+namespace {
+
+using State = FiberRecord::State;
+using Thrown = FiberRecord::Thrown;
+
+constexpr std::size_t kLongestName = 256;
+
+[[gnu::cold]] std::error_code check(Scheduler& scheduler, const FiberOptions& options) {
+  const bool is_valid =
+      options.name.size() <= kLongestName && options.stack_size <= kMostStackSize &&
+      (!options.worker || (*options.worker < kMostWorkers &&
+                           *options.worker < scheduler.grow_to(*options.worker + 1)));
+  return is_valid ? std::error_code() : Error::bad_setting;
+}
+
+// With the record held. Returns whether that was the last reference.
+[[gnu::always_inline]] inline bool unreference(FiberRecord& fiber) {
+  if (--fiber.references != 0) return false;
+  fiber.bias.forget_contention();
+  return true;
+}
+
+// Outside any section, since the result's destructor is the user's.
+[[gnu::always_inline]] inline void destroy_result(FiberRecord& fiber) {
+  if (fiber.destroy_result == nullptr) [[likely]]
+    return;
+  if (fiber.state == State::threw) {
+    const Thrown& thrown = ResultSlot<Thrown>::in(fiber);
+    if (!thrown.collected.load(std::memory_order_relaxed))
+      report_uncollected(thrown.fiber_name, thrown.exception, thrown.site);
+  }
+  std::exchange(fiber.destroy_result, nullptr)(fiber);
+}
+
+}  // namespace
+
+FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
+                            std::size_t closure_size, std::size_t closure_alignment,
+                            StackEntry entry, Site site, std::error_code& error) {
+  if (scheduler.is_closing()) [[unlikely]]
+    return error = Error::cancelled, nullptr;
+  StackPool* pool = &scheduler.stacks();
+  if (options != nullptr) {
+    error = check(scheduler, *options);
+    if (error) return nullptr;
+    if (options->stack_size != 0) pool = &StackPool::of(options->stack_size, pool->guard_size());
+  }
+  ThreadCaches& caches = *this_thread().caches;
+  FiberRecord* fiber = take_record(caches);
+  if (fiber == nullptr) [[unlikely]]
+    return error = Error::no_memory, nullptr;
+  Stack* stack = pool->take(caches, error);
+  if (stack == nullptr) [[unlikely]]
+    return give_back(caches, *fiber), nullptr;
+
+  std::byte* top = stack->top() - sizeof(FiberFrame);
+  auto* frame = new (top) FiberFrame;
+  frame->stack = stack;
+  frame->site = site;
+  frame->discard = false;
+  fiber->frame = frame;
+  fiber->home = kAnyWorker;
+  if (options != nullptr) {
+    top -= options->name.size();
+    char* name = reinterpret_cast<char*>(top);
+    frame->given_name = {name, options->name.copy(name, options->name.size())};
+    fiber->home = static_cast<std::uint16_t>(options->worker.value_or(kAnyWorker));
+  }
+  top -= closure_size;
+  top -= reinterpret_cast<std::uintptr_t>(top) & (closure_alignment - 1);
+  frame->closure = top;
+  prepare_stack(fiber->continuation, stack->bottom, top, entry);
+  return fiber;
+}
+
+void deallocate_fiber(FiberRecord& fiber) {
+  ThreadCaches& caches = *this_thread().caches;
+  StackPool::give_back(caches, *fiber.frame->stack);
+  give_back(caches, fiber);
+}
+
+// The record is not held: a stale waker reads only `park`, which stays as it is.
+void enrol(FiberScheduler& scheduler, FiberRecord& fiber, std::uint32_t handles) {
+  const ThreadState& thread = *attached_thread();
+  FiberFrame& frame = *fiber.frame;
+  if (thread.scheduler == &scheduler) [[likely]] {
+    frame.creator = static_cast<std::uint16_t>(thread.worker->index());
+    frame.serial = ++thread.worker->fibers_started;
+  } else {
+    frame.creator = kAnyWorker;
+    frame.serial = scheduler.count_outside_fiber();
+  }
+  fiber.references = handles + 1;
+  fiber.state = State::unscheduled;
+  fiber.result_taken.store(false, std::memory_order_relaxed);
+  fiber.cancelled.store(false, std::memory_order_relaxed);
+  fiber.scheduler.store(&scheduler, std::memory_order_relaxed);
+  if (hooks.observer != nullptr) [[unlikely]]
+    hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
+}
+
+void launch(FiberRecord& fiber) {
+  fiber.state = State::live;
+  const Section section(*attached_thread());
+  schedule(section.thread(), fiber);
+}
+
+void launch_first(FiberRecord& fiber) {
+  ThreadState& thread = *attached_thread();
+  if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index()))
+    return launch(fiber);
+  fiber.state = State::live;
+  Section section(thread);
+  auto& self = static_cast<FiberRecord&>(*thread.fiber);
+  thread.worker->push_front(self);
+  thread.fiber = &fiber;
+  if (hooks.director != nullptr) [[unlikely]]
+    hooks.director->handed_over(fiber);
+  switch_stack(thread, self.continuation, fiber.continuation);
+  section.resume();
+}
+
+bool try_schedule(FiberRecord& fiber) {
+  const Section section;
+  {
+    const Hold hold(section.thread(), fiber.bias);
+    if (fiber.state != State::unscheduled) return false;
+    fiber.state = State::live;
+  }
+  schedule(section.thread(), fiber);
+  return true;
+}
+
+void keep_exception(FiberRecord& self) {
+  ResultSlot<Thrown>::fill(
+      self, [&] { return Thrown{std::current_exception(), self.name(), self.frame->site, false}; });
+}
+
+void end_fiber(FiberRecord& self, State state) {
+  if (hooks.observer != nullptr) [[unlikely]]
+    hooks.observer->note(Action::end, nullptr, {}, nullptr);
+  Stack& stack = *self.frame->stack;
+  ThreadState* thread = attached_thread();
+  thread->gate->enter();
+
+  // Whether joiners are left, or this was the last reference, must be settled in one hold: after
+  // it the record may be reused.
+  bool is_last = false;
+  for (bool has_joiners = true; has_joiners;) {
+    WakeTicket joiner;
+    {
+      const Hold hold(*thread, self.bias);
+      self.state = state;
+      if (!self.joiners.empty()) joiner = serve_first(self.joiners);
+      has_joiners = !self.joiners.empty();
+      if (!has_joiners) {
+        is_last = self.references == 1;
+        if (!is_last || self.destroy_result == nullptr)
+          self.scheduler.store(nullptr, std::memory_order_relaxed);
+        unreference(self);
+      }
+    }
+    if (joiner) wake(*thread, joiner);
+  }
+  if (is_last && self.destroy_result != nullptr) [[unlikely]] {
+    thread->gate->leave();
+    destroy_result(self);  // This may block, so the fiber has stayed whole.
+    self.scheduler.store(nullptr, std::memory_order_relaxed);
+    thread = attached_thread();
+    thread->gate->enter();
+  }
+
+  ++thread->worker->fibers_ended;
+  Continuation& next = thread->worker->successor(*thread);
+  // No schedule point may follow: simulated threads share their caches.
+  if (is_last) give_back(*thread->caches, self);
+  StackPool::give_back(*thread->caches, stack);
+  exit_stack(next);
+}
+
+void add_reference(FiberRecord& fiber) {
+  const Section section;
+  const Hold hold(section.thread(), fiber.bias);
+  ++fiber.references;
+}
+
+void drop_reference(FiberRecord& fiber) {
+  bool is_last = false;
+  bool is_forgotten = false;
+  {
+    const Section section;
+    const Hold hold(section.thread(), fiber.bias);
+    is_last = unreference(fiber);
+    is_forgotten = fiber.state == State::unscheduled && fiber.references == 1;
+  }
+  if (is_last) {
+    destroy_result(fiber);
+    give_back(*attached_thread()->caches, fiber);
+  } else if (is_forgotten) [[unlikely]] {
+    fiber.frame->discard = true;
+    try_schedule(fiber);
+  }
+}
+
+void abandon(FiberRecord& fiber) {
+  const Section section;
+  const Hold hold(section.thread(), fiber.bias);
+  fiber.park = fiber.park.in(ParkState::Phase::closed);
+  fiber.scheduler.store(nullptr, std::memory_order_relaxed);
+}
+
+}  // namespace weft::detail

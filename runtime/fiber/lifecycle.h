@@ -1,0 +1,133 @@
+// A fiber from its making to its end, and the references to its record.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <tuple>
+
+#include "weft/runtime/fiber/fiber_scheduler.h"
+#include "weft/runtime/fiber/park.h"
+#include "weft/runtime/fiber/registry.h"
+
+namespace weft {
+
+struct FiberOptions {
+  std::string_view name;           // Copied. At most 256 bytes.
+  std::optional<unsigned> worker;  // Pins the fiber to this worker.
+  std::size_t stack_size = 0;      // 0 for the runtime's.
+};
+
+namespace detail {
+
+// A callable and the fiber's own copies of its arguments.
+template <class F, class... Args>
+struct Closure {
+  using Value = std::remove_cvref_t<std::invoke_result_t<F, Args...>>;
+
+  Value operator()() { return std::apply(std::move(function), std::move(arguments)); }
+
+  F function;
+  [[no_unique_address]] std::tuple<Args...> arguments;
+};
+
+// Keeps a large closure from eating the stack.
+template <class Inner>
+struct BoxedClosure {
+  using Value = Inner::Value;
+
+  Value operator()() { return (*inner)(); }
+
+  std::unique_ptr<Inner> inner;
+};
+
+// Gets a record and a stack, with room on it for a closure. Null on failure.
+FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
+                            std::size_t closure_size, std::size_t closure_alignment,
+                            StackEntry entry, Site site, std::error_code& error);
+// Undoes that.
+void deallocate_fiber(FiberRecord& fiber);
+
+// Makes an allocated fiber, with its closure built, count as one of the scheduler's.
+void enrol(FiberScheduler& scheduler, FiberRecord& fiber, std::uint32_t handles);
+
+// Queues an enrolled fiber that nobody else knows of yet.
+void launch(FiberRecord& fiber);
+// The same, but switches to it at once if the caller is a fiber on a worker where it may run.
+void launch_first(FiberRecord& fiber);
+// Queues a fiber unless that has been done.
+bool try_schedule(FiberRecord& fiber);
+
+// Inside a catch block of the running fiber.
+[[gnu::cold]] void keep_exception(FiberRecord& self);
+[[noreturn]] void end_fiber(FiberRecord& self, FiberRecord::State state);
+
+void add_reference(FiberRecord& fiber);
+void drop_reference(FiberRecord& fiber);
+
+// For a fiber that would not end: it never runs again, and its stack is lost.
+void abandon(FiberRecord& fiber);
+
+template <class C>
+void fiber_main(Continuation* /*self*/, Continuation* from) {
+  using State = FiberRecord::State;
+  begin_stack(from);
+  const ThreadState& thread = *attached_thread();
+  auto& self = static_cast<FiberRecord&>(*thread.fiber);
+  thread.gate->leave();
+
+  C& closure = *static_cast<C*>(self.frame->closure);
+  State state = State::discarded;
+  if (!self.frame->discard) [[likely]] {
+    try {
+      if constexpr (std::is_void_v<typename C::Value>) {
+        closure();
+      } else {
+        ResultSlot<typename C::Value>::fill(self, std::ref(closure));
+      }
+      state = State::returned;
+    } catch (...) {
+      keep_exception(self);
+      state = State::threw;
+    }
+  }
+  std::destroy_at(&closure);
+  end_fiber(self, state);
+}
+
+inline constexpr auto kIgnoreClosure = [](auto& /*closure*/) {};
+
+// Makes and enrols a fiber whose closure is what `build` returns, and shows that to `inspect`.
+template <class Build, class Inspect = decltype(kIgnoreClosure),
+          class C = std::invoke_result_t<Build>>
+[[gnu::always_inline]] inline Result<FiberRecord*> create_fiber(FiberScheduler& scheduler,
+                                                                const FiberOptions* options,
+                                                                std::uint32_t handles, Site site,
+                                                                Build build, Inspect inspect = {}) {
+  constexpr std::size_t kLargestOnStack = 1024;
+  if constexpr (sizeof(C) > kLargestOnStack) {
+    return create_fiber(
+        scheduler, options, handles, site,
+        [&] { return BoxedClosure<C>{std::unique_ptr<C>(new C(build()))}; },
+        [&](BoxedClosure<C>& boxed) { inspect(*boxed.inner); });
+  } else {
+    std::error_code error;
+    FiberRecord* fiber =
+        allocate_fiber(scheduler, options, sizeof(C), alignof(C), fiber_main<C>, site, error);
+    if (fiber == nullptr) [[unlikely]]
+      return failure(error);
+    try {
+      inspect(*new (fiber->frame->closure) C(build()));
+    } catch (...) {
+      deallocate_fiber(*fiber);
+      throw;
+    }
+    enrol(scheduler, *fiber, handles);
+    return fiber;
+  }
+}
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,30 @@
+#include "weft/runtime/fiber/mutex.h"
+
+namespace weft {
+
+using namespace detail;
+
+Result<> Mutex::lock_or_cancel(Deadline deadline, Site site) {
+  if (blocking_fiber(site).is_cancelled()) return refuse_cancelled();
+  const Wakeup wakeup = acquire(Cancellable::yes, deadline, site);
+  if (wakeup != Wakeup::signalled) return interrupted(wakeup);
+  return {};
+}
+
+bool Mutex::try_lock(Site site) {
+  step(Action::try_lock, this, site);
+  FiberRecord& self = blocking_fiber(site);
+  const Section section;
+  const Hold hold(section.thread(), bias_);
+  if (holder_ != nullptr) return false;
+  holder_ = &self;
+  return true;
+}
+
+std::string Mutex::describe_wait(const void* mutex) {
+  const FiberRecord& holder = *static_cast<const Mutex*>(mutex)->holder_;
+  return "to lock " + name_object("Mutex", mutex) + ", held by " +
+         (holder.has_ended() ? "a fiber that has ended" : holder.name());
+}
+
+}  // namespace weft

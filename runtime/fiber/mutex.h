@@ -1,0 +1,73 @@
+#pragma once
+
+#include "weft/runtime/fiber/park.h"
+
+namespace weft {
+
+// A lock for fibers: waiting parks the fiber, not its worker. It fits std::lock_guard, may be held
+// across any blocking call, and goes to waiters in the order in which they came. It is not
+// recursive, and the fiber that locked it unlocks it.
+class Mutex {
+ public:
+  constexpr Mutex() { detail::announce_object(this, "Mutex"); }
+  Mutex(const Mutex&) = delete;
+  Mutex& operator=(const Mutex&) = delete;
+  ~Mutex() {
+    if (!waiters_.empty()) detail::trap("a Mutex was destroyed while a fiber waited for it");
+  }
+
+  // Waits even if the fiber is cancelled.
+  [[gnu::always_inline]] void lock(Site site = Site::current()) {
+    acquire(detail::Cancellable::no, {}, site);
+  }
+
+  // Fails with Error::cancelled or Error::timed_out, and then does not hold the lock.
+  [[nodiscard]] Result<> lock_or_cancel(Deadline deadline = {}, Site site = Site::current());
+
+  [[nodiscard]] bool try_lock(Site site = Site::current());
+
+  [[gnu::always_inline]] void unlock(Site site = Site::current()) {
+    using namespace detail;
+    step(Action::unlock, this, site);
+    const Section section;
+    WakeTicket next;
+    {
+      const Hold hold(section.thread(), bias_);
+      if (holder_ == nullptr || holder_ != section.thread().fiber) [[unlikely]] {
+        trap("a Mutex can be unlocked only by the fiber that holds it", site);
+      }
+      if (!waiters_.empty()) next = serve_first(waiters_);
+      holder_ = next.fiber;
+    }
+    if (next) wake(section.thread(), next);
+  }
+
+ private:
+  static std::string describe_wait(const void* mutex);
+
+  [[gnu::always_inline]] detail::Wakeup acquire(detail::Cancellable cancellable, Deadline deadline,
+                                                Site site) {
+    using namespace detail;
+    step(Action::lock, this, site);
+    FiberRecord& self = blocking_fiber(site);
+    Section section(*attached_thread());
+    Waiter waiter;
+    {
+      const Hold hold(section.thread(), bias_);
+      if (holder_ == nullptr) [[likely]] {
+        holder_ = &self;
+        return Wakeup::signalled;
+      }
+      if (holder_ == &self) trap("a fiber cannot lock a Mutex that it holds", site);
+      enqueue(waiters_, waiter, self);
+    }
+    return await_turn(section, self, bias_, waiters_, waiter, {describe_wait, this, site},
+                      cancellable, deadline);
+  }
+
+  detail::Bias bias_;
+  detail::FiberRecord* holder_ = nullptr;
+  detail::List<detail::Waiter> waiters_;
+};
+
+}  // namespace weft

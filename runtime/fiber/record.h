@@ -1,0 +1,128 @@
+// What the runtime keeps for a fiber.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <string_view>
+
+#include "weft/runtime/execution/park_state.h"
+#include "weft/runtime/execution/stack.h"
+#include "weft/runtime/scheduler/scheduler.h"
+
+namespace weft::detail {
+
+struct FiberRecord;
+
+enum class Wakeup : std::uint8_t { signalled, timed_out, cancelled };
+
+// Ends one park of one fiber. It may be used late, or twice: records are never freed.
+struct WakeTicket {
+  FiberRecord* fiber = nullptr;
+  ParkState::Ticket ticket = 0;
+
+  explicit operator bool() const { return fiber != nullptr; }
+};
+
+// A fiber's place in the queue of something that it waits for, on its own stack.
+struct Waiter {
+  Waiter* next;
+  Waiter* previous;
+  WakeTicket ticket;
+  void* data;   // For whoever serves it.
+  bool served;  // It has been taken off the queue, and has what it waited for.
+};
+
+// For deadlock reports.
+struct WaitReason {
+  std::string (*describe)(const void* object);
+  const void* object;
+  Site site;
+};
+
+// The part that ends with the fiber, at the top of its stack.
+struct FiberFrame {
+  Stack* stack;
+  void* closure;
+  std::string_view given_name;
+  Site site;
+  std::uint64_t serial;   // How many fibers its creator had made.
+  std::uint16_t creator;  // A worker, or kAnyWorker from outside.
+  bool discard;           // If it has not begun, it is not to.
+  WaitReason wait;
+};
+
+// The part that wakers and handles use, which outlives the stack. Its fields are guarded by
+// `bias`, unless stated.
+struct alignas(64) FiberRecord : StackTask, Recyclable {
+  enum class State : std::uint8_t { unscheduled, live, returned, threw, discarded };
+
+  struct Thrown {
+    std::exception_ptr exception;
+    std::string fiber_name;
+    Site site;
+    std::atomic<bool> collected;
+  };
+
+  bool has_ended() const { return state > State::live; }
+  // Only the fiber itself calls this, before each park. No waker can change it until then.
+  WakeTicket next_wake() { return {this, park.ticket()}; }
+  // Relaxed: a park looks again, with the record held.
+  [[gnu::always_inline]] bool is_cancelled() const {
+    return cancelled.load(std::memory_order_relaxed);
+  }
+  // While it has not ended.
+  std::string name() const;
+
+  ParkState park;
+  List<Waiter> joiners;
+  // Null once it has ended. Atomic, because a search of all records reads other runtimes' too.
+  std::atomic<Scheduler*> scheduler = nullptr;
+  FiberFrame* frame = nullptr;
+  std::uint32_t references = 0;  // Its handles, and itself until it ends.
+  State state = State::discarded;
+  InternalAtomic<bool> cancelled;
+  bool cancellable = false;  // Its present park.
+  Wakeup wakeup = Wakeup::signalled;
+  // The fiber writes these before it ends. `result` is the value, or a pointer to it or a Thrown.
+  void (*destroy_result)(FiberRecord&) = nullptr;
+  alignas(void*) std::array<std::byte, sizeof(void*)> result{};
+};
+
+// How a record holds a result of type T.
+template <class T>
+class ResultSlot {
+ public:
+  template <class Make>
+  static void fill(FiberRecord& record, Make make) {
+    if constexpr (kInline) {
+      new (record.result.data()) T(make());
+    } else {
+      new (record.result.data()) T*(new T(make()));
+    }
+    if constexpr (!kInline || !std::is_trivially_copyable_v<T>) record.destroy_result = destroy;
+  }
+
+  static T& in(FiberRecord& record) {
+    if constexpr (kInline) {
+      return *std::launder(reinterpret_cast<T*>(record.result.data()));
+    } else {
+      return **std::launder(reinterpret_cast<T**>(record.result.data()));
+    }
+  }
+
+ private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
+  static constexpr bool kInline = sizeof(T) <= sizeof(void*);
+
+  static void destroy(FiberRecord& record) {
+    if constexpr (kInline) {
+      std::destroy_at(&in(record));
+    } else {
+      delete &in(record);
+    }
+  }
+};
+
+}  // namespace weft::detail

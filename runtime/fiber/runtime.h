@@ -1,0 +1,113 @@
+#pragma once
+
+#include <chrono>
+#include <expected>
+
+#include "weft/runtime/fiber/spawn.h"
+
+namespace weft {
+
+struct RuntimeOptions {
+  // At most 1,024. With 0, one for each CPU that the process may use.
+  unsigned workers = 0;
+  // For each fiber: from 16 KiB to 1 GiB. Only the pages that it touches are resident.
+  std::size_t stack_size = detail::kDefaultStackSize;
+  // What lies below each stack to catch an overflow: at most 1 GiB.
+  std::size_t guard_size = detail::kDefaultGuardSize;
+  // How long shutdown waits for cancelled fibers to return.
+  Clock::duration shutdown_grace = std::chrono::seconds(5);
+};
+
+// A failed run is a deadlock (Error::deadlock, and the message says who waits for what), a bad
+// option (Error::bad_setting), or a backend that could not start.
+using RunResult = std::expected<void, Problem>;
+
+// A pool of workers, and the fibers and isolates on them.
+class Runtime {
+  struct Start {
+    explicit Start(Runtime& owner) : runtime(owner) {}
+
+    template <class Build>
+    auto start(const FiberOptions* options, Site site, Build build) const {
+      return detail::start_fiber<detail::launch>(runtime.scheduler_, options, site, build);
+    }
+
+    Runtime& runtime;
+  };
+
+ public:
+  explicit Runtime(const RuntimeOptions& options = {});
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  // Shuts down, and reports any fiber that would not end.
+  ~Runtime();
+
+  // Like weft::spawn, from any thread. The fiber runs during the present or the next run.
+  detail::Launcher<Start> spawn{*this};
+
+  // Makes the calling thread worker 0 until stop(), or until nothing is runnable and no timer or
+  // I/O is pending. Fibers that are still parked then are a deadlock. It may be called again.
+  [[nodiscard]] RunResult run();
+
+  // The same, after spawning `main`. If that throws, the run stops and this rethrows.
+  template <std::invocable Main>
+  [[nodiscard]] RunResult run(Main main, Site site = Site::current()) {
+    return run_main(detail::Scheduler::Until::idle, std::move(main), site);
+  }
+
+  // Like run(), but only stop() ends it: for a server, or work that other threads wake.
+  [[nodiscard]] RunResult run_until_stopped();
+
+  template <std::invocable Main>
+  [[nodiscard]] RunResult run_until_stopped(Main main, Site site = Site::current()) {
+    return run_main(detail::Scheduler::Until::stopped, std::move(main), site);
+  }
+
+  // Ends the present run after the slices in flight, or else the next run at once. Safe from any
+  // thread and from a signal handler.
+  void stop() { scheduler_.stop(); }
+
+  // Destroys the fibers that never ran, cancels the rest and lets them return, and ends every
+  // isolate. Fails, naming them, if some fibers will not return. It may be called again; calling it
+  // during a run traps, as does running afterwards.
+  [[nodiscard]] RunResult shutdown();
+
+  // For the layers built on fibers.
+  friend detail::FiberScheduler& scheduler_of(Runtime& runtime) { return runtime.scheduler_; }
+
+ private:
+  RunResult run_until(detail::Scheduler::Until until);
+
+  template <class Main>
+  RunResult run_main(detail::Scheduler::Until until, Main main, Site site) {
+    auto body = [this, main = std::move(main)]() mutable {
+      try {
+        static_cast<void>(std::invoke(std::move(main)));
+      } catch (...) {
+        if (scheduler_.is_closing()) throw;
+        main_failure_ = std::current_exception();
+        stop();
+      }
+    };
+    if (scheduler_.is_closing()) return run_until(until);
+    const auto fiber =
+        spawn({.name = "main"}, std::move(body), detail::NoArgument(), detail::NoArgument(),
+              detail::NoArgument(), detail::NoArgument(), site);
+    if (!fiber)
+      return std::unexpected(Problem{fiber.error(), "no main fiber: " + fiber.error().message()});
+    return run_until(until);
+  }
+
+  const char* bad_option_;
+  Clock::duration shutdown_grace_;
+  std::exception_ptr main_failure_;
+  detail::FiberScheduler scheduler_;
+};
+
+// Runtime::stop() for the caller's own runtime, from a fiber or an isolate.
+void stop(Site site = Site::current());
+
+// Whether a runtime could start on this machine, and if not, the likely cause and its cure.
+[[nodiscard]] Result<> preflight();
+
+}  // namespace weft

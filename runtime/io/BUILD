@@ -1,0 +1,16 @@
+load("//tools:rules.bzl", "weft_library")
+
+weft_library(
+    name = "io",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//runtime/isolate:__pkg__",
+        "//runtime:__pkg__",
+    ],
+    deps = [
+        "//runtime/fiber",
+        "//runtime/platform",
+        "//runtime/scheduler",
+    ],
+)

@@ -1,0 +1,54 @@
+// What an isolate may have outside its mailbox: timers, I/O operations, and senders that wait for
+// room. Each owns the envelope that will announce it, so the announcement is never refused.
+#pragma once
+
+#include <optional>
+
+#include "weft/runtime/fiber/record.h"
+#include "weft/runtime/io/request.h"
+#include "weft/runtime/isolate/arena.h"
+
+namespace weft::detail {
+
+// A timer. Its message is enclosed from the start.
+struct Alarm : Envelope {
+  Claim claim;
+  Timer timer;
+  std::uint64_t serial;  // 0 once it has been handled or cancelled.
+};
+
+struct StagedOperation : Envelope {
+  struct OwnRequest : Request {
+    using Request::Request;
+    StagedOperation* owner = nullptr;
+    Descriptor::Owner connecting;
+  };
+
+  Claim claim;
+  Slot* slot;
+  std::uint64_t tag;
+  std::optional<OwnRequest> request;  // Emptied before the record is given back.
+};
+
+// The contents of an envelope that waits for room in its target's mailbox.
+struct Watch {
+  Claim claim;
+  WakeTicket fiber;  // If empty, the envelope's sender gets Room.
+  bool is_remote;
+  bool ends_all;  // Answers every watch, so that those of fibers that gave up do not pile up.
+};
+
+inline void spend_timer(Envelope& envelope) { static_cast<Alarm&>(envelope).serial = 0; }
+// Whether it is armed, or has fired and is in the mailbox.
+void cancel_timer(Arena& arena, Slot& slot, Alarm& alarm);
+
+void commit_operation(Worker& worker, Slot& slot, Claim& claim);
+void unstage_operation(Shard& shard, Claim& claim);
+
+// Answers those for which there is room.
+void answer_watches(Arena& arena, Slot& slot, bool all = false);
+
+// For an isolate that has ended. Only its operations stay, cancelled, until they complete.
+void release_claims(Arena& arena, Slot& slot);
+
+}  // namespace weft::detail

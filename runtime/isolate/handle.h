@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+
+#include "weft/runtime/fiber/this_fiber.h"
+#include "weft/runtime/isolate/post.h"
+
+namespace weft {
+
+// The 64-bit address of an isolate of type T. It is a plain value, good in its own runtime.
+template <class T>
+class Handle : public IsolateId {
+ public:
+  constexpr Handle() = default;
+  // If `id` is not of a T, every send fails with Error::stale_handle.
+  constexpr explicit Handle(IsolateId id) : IsolateId(id) {}
+
+  // From a fiber or an isolate. It never waits, and fails with Error::mailbox_full,
+  // Error::pool_exhausted or Error::stale_handle; the message then stays with the caller. One
+  // sender's messages are handled in order, each once, unless the isolate ends first.
+  template <class M>
+  [[nodiscard, gnu::always_inline]] Result<> send(M&& message, Site site = Site::current()) const {
+    decltype(auto) movable = to_movable(std::forward<M>(message));
+    return detail::send_message<T>(bits(), movable, site);
+  }
+
+  // For a fiber: like send(), but waits while the mailbox is full. It may also fail with
+  // Error::cancelled or Error::timed_out.
+  template <class M>
+  [[nodiscard]] Result<> send_when_room(M&& message, Deadline deadline = {},
+                                        Site site = Site::current()) const {
+    if (detail::blocking_fiber(site).is_cancelled()) return detail::refuse_cancelled();
+    decltype(auto) movable = to_movable(std::forward<M>(message));
+    for (;;) {
+      Result<> result = detail::send_message<T>(bits(), movable, site);
+      if (result || result.error() != Error::mailbox_full) return result;
+      result = detail::await_room(bits(), typeid(T), deadline, site);
+      if (!result) return result;
+    }
+  }
+
+  // For an isolate, which passes *this: it gets one Room when a send is worth trying again. Fails
+  // with Error::pool_exhausted or Error::stale_handle.
+  template <detail::Handles<Room> Self>
+  [[nodiscard]] Result<> notify_when_room(Self& self, Site site = Site::current()) const {
+    return detail::watch_for_room(std::addressof(self), detail::deliver<Self, Room>, bits(),
+                                  typeid(T), site);
+  }
+
+ private:
+  friend class Isolates;
+
+  // The caller's own rvalue, or else a copy.
+  template <class M>
+  [[gnu::always_inline]] static decltype(auto) to_movable(M&& message) {
+    if constexpr (std::is_same_v<M, std::decay_t<M>>) {
+      return static_cast<M&>(message);
+    } else {
+      return std::decay_t<M>(message);
+    }
+  }
+};
+
+// The handle of the isolate whose handler is running, which passes *this.
+template <class T>
+Handle<T> self(T& isolate, Site site = Site::current()) {
+  const detail::Turn& turn = detail::turn_of(std::addressof(isolate), "self()", site);
+  return Handle<T>(IsolateId(IsolateId::Bits{turn.arena->id_of(*turn.slot)}));
+}
+
+// The isolate whose handler is running. Empty outside a handler.
+IsolateId self();
+
+// The isolate that sent the message being handled. Empty if it came from anything else.
+IsolateId sender();
+
+// The caller's shard, which is its worker's number. Empty outside the pool.
+inline std::optional<unsigned> shard_id() { return worker_id(); }
+
+}  // namespace weft

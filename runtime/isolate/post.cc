@@ -1,0 +1,74 @@
+#include "weft/runtime/isolate/post.h"
+
+namespace weft::detail {
+namespace {
+
+Arena* find_arena(const Shards& shards, std::uint64_t id, const std::type_info& type) {
+  const Shard* shard = shards.find(shard_of(id));
+  return shard != nullptr ? shard->arena_for(id, type) : nullptr;
+}
+
+}  // namespace
+
+Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
+                       const std::type_info& type) {
+  const Arena* arena = find_arena(shards, target, type);
+  Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
+  if (slot == nullptr) return {.refusal = Error::stale_handle};
+  const bool is_local = &arena->shard() == caller;
+
+  // A fiber may have sent its last message from another worker, and that one must come first.
+  // Opening parcels may run user code, which must not block.
+  ThreadState& thread = this_thread();
+  if (is_local && thread.fiber != nullptr && Slot::remote_mail(slot->read_admission()) != 0) {
+    Task* fiber = std::exchange(thread.fiber, nullptr);
+    caller->worker().open_parcels();
+    thread.fiber = fiber;
+  }
+
+  Envelope* envelope = nullptr;
+  const auto refuse = [&](Error refusal) {
+    // An outside thread counts as no pool's owner.
+    if (envelope != nullptr)
+      EnvelopePool::give_back(*envelope, caller != nullptr ? static_cast<void*>(caller) : &shards);
+    return Admission{.refusal = refusal};
+  };
+  for (std::uint64_t seen = slot->read_admission();;) {
+    if (!Slot::admits(seen, target)) return refuse(Error::stale_handle);
+    if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity())
+      return refuse(Error::mailbox_full);
+    if (envelope == nullptr) envelope = shards.take_envelope(caller);
+    if (envelope == nullptr && caller != nullptr)
+      envelope = caller->arena_for(target).reserved_messages().take();
+    if (envelope == nullptr) return refuse(Error::pool_exhausted);
+    if (is_local) {
+      ++slot->local_mail;
+      break;
+    }
+    if (slot->admission.compare_exchange(seen, seen + 1, std::memory_order_relaxed)) break;
+  }
+  envelope->kind = is_local ? Envelope::Kind::local : Envelope::Kind::remote;
+  envelope->target = target;
+  envelope->sender = caller != nullptr ? caller->current_id() : IsolateId().bits();
+  return {envelope};
+}
+
+void dispatch_slowly(Shards& shards, Envelope& envelope) {
+  if (envelope.kind == Envelope::Kind::local) return Shard::receive(envelope);
+  envelope.open = Shard::receive;
+  shards.scheduler().post(envelope, shard_of(envelope.target));
+}
+
+const Task* traced_target(const Shards* shards, std::uint64_t target, const std::type_info& type) {
+  const Arena* arena = find_arena(*shards, target, type);
+  return arena != nullptr ? arena->find(target) : nullptr;
+}
+
+Turn& turn_of(const void* self, const char* call, Site site) {
+  Turn& turn = Shard::current_turn(call, site);
+  if (turn.arena->isolate_in(*turn.slot) != self)
+    trap(std::string(call) + " takes the calling isolate itself, as *this", site);
+  return turn;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,78 @@
+// Getting a message into a mailbox, or saying truthfully why not.
+#pragma once
+
+#include "weft/runtime/isolate/shards.h"
+
+namespace weft::detail {
+
+// An envelope, and its room in a mailbox. The caller fills it and dispatches it.
+struct Admission {
+  Envelope* envelope = nullptr;  // If null, see `refusal`.
+  Error refusal{};
+};
+
+// `caller` is the calling shard, or null on an outside thread.
+Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
+                       const std::type_info& type);
+void dispatch_slowly(Shards& shards, Envelope& envelope);
+
+// What a trace calls the target.
+[[gnu::cold]] const Task* traced_target(const Shards* shards, std::uint64_t target,
+                                        const std::type_info& type);
+
+template <class T, class M>
+constexpr void check_message() {
+  static_assert(Handles<T, M>, "the isolate type T has no on() that takes the message type M");
+  static_assert(
+      Envelope::kFits<M>,
+      "a message may have 72 bytes, aligned to 8: send a larger one in a std::unique_ptr");
+}
+
+template <class T, class M>
+Result<> send_slowly(Shards& shards, Shard* caller, std::uint64_t target, M& message) {
+  const Admission admission = admit_slowly(shards, caller, target, typeid(T));
+  if (admission.envelope == nullptr) return failure(admission.refusal);
+  admission.envelope->handler = deliver<T, M>;
+  admission.envelope->enclose(std::move(message));
+  dispatch_slowly(shards, *admission.envelope);
+  return {};
+}
+
+template <class T, class M>
+[[gnu::always_inline]] inline Result<> send_message(std::uint64_t target, M& message, Site site) {
+  check_message<T, M>();
+  Shard* shard = Shard::current(site);
+  if (shard == nullptr) [[unlikely]]
+    return failure(Error::stale_handle);
+  if (hooks.observer != nullptr) [[unlikely]]
+    step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
+
+  Arena* arena = shard_of(target) == shard->index() ? shard->arena_for(target, typeid(T)) : nullptr;
+  Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
+  // One comparison shows that it lives, and that nothing for it is on the way from another worker.
+  if (slot != nullptr && slot->read_admission() == (target & ~kAddressMask) &&
+      slot->local_mail < arena->mailbox_capacity()) [[likely]] {
+    if (Envelope* envelope = shard->messages.take()) [[likely]] {
+      envelope->handler = deliver<T, M>;
+      envelope->sender = shard->current_id();
+      envelope->kind = Envelope::Kind::local;
+      envelope->enclose(std::move(message));
+      ++slot->local_mail;
+      arena->accept(*slot, *envelope);
+      return {};
+    }
+  }
+  return send_slowly<T>(shard->all(), shard, target, message);
+}
+
+// Parks the calling fiber until the mailbox may have room, or its isolate has ended.
+Result<> await_room(std::uint64_t target, const std::type_info& type, Deadline deadline, Site site);
+
+// The same for the isolate at `self`, which then gets Room through `on_room`.
+Result<> watch_for_room(const void* self, Envelope::Handler on_room, std::uint64_t target,
+                        const std::type_info& type, Site site);
+
+// The turn of the isolate at `self`. Traps, naming `call`, unless its handler is running.
+Turn& turn_of(const void* self, const char* call, Site site);
+
+}  // namespace weft::detail

@@ -1,0 +1,115 @@
+#include "weft/runtime/isolate/shard.h"
+
+#include <algorithm>
+
+#include "weft/runtime/isolate/claims.h"
+#include "weft/runtime/isolate/shards.h"
+
+namespace weft {
+namespace detail {
+
+unsigned next_type_number() {
+  static constinit std::atomic<unsigned> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed);
+}
+
+Shard::Shard(Shards& all, Worker& worker) : all_(all), worker_(worker), index_(worker.index()) {}
+
+Result<> Shard::reserve(const IsolateSpec& spec) {
+  Result<> reserved = messages.reserve(this, spec.messages);
+  if (reserved) reserved = timers.reserve(this, spec.timers, sizeof(Alarm));
+  if (reserved) reserved = operations.reserve(this, spec.operations, sizeof(StagedOperation));
+  for (; reserved && arena_count_ < spec.types.size(); ++arena_count_) {
+    reserved = arenas_
+                   .emplace_back(std::make_unique<Arena>(*this, worker_, arena_count_,
+                                                         spec.types[arena_count_]))
+                   ->reserve();
+  }
+  return reserved;
+}
+
+Shard* Shard::find_current(Site site) {
+  ThreadState& thread = this_thread();
+  if (thread.worker == nullptr)
+    trap("this call needs a fiber or an isolate; from outside, use weft::Isolates", site);
+  const auto* shards = static_cast<Shards*>(thread.scheduler->extension());
+  return thread.shard = shards != nullptr ? shards->find(thread.worker->index()) : nullptr;
+}
+
+Turn& Shard::current_turn(const char* call, Site site) {
+  const Shard* shard = this_thread().shard;
+  if (shard == nullptr || shard->turn == nullptr || shard->turn->slot == nullptr) [[unlikely]] {
+    trap(std::string(call) + " is only for an isolate's handler", site);
+  }
+  return *shard->turn;
+}
+
+Result<std::uint64_t> Shard::spawn(unsigned type_number, Arena::Construct construct, void* argument,
+                                   Site site) {
+  const unsigned type = all_.type_index(type_number);
+  if (type == kMostTypes) [[unlikely]]
+    return failure(Error::type_not_registered);
+  if (all_.scheduler().is_closing()) [[unlikely]]
+    return failure(Error::cancelled);
+  worker_.keep_free_for_isolates();
+  return arenas_[type]->spawn(construct, argument, site);
+}
+
+void Shard::route(Envelope& envelope) {
+  if (shard_of(envelope.target) == index_) return receive(envelope);
+  envelope.open = receive;
+  all_.scheduler().post(envelope, shard_of(envelope.target));
+}
+
+void Shard::receive(Parcel& parcel) {
+  auto& envelope = static_cast<Envelope&>(parcel);
+  Shard& shard = *current();
+  Arena& arena = shard.arena_for(envelope.target);
+  if (Slot* slot = arena.find(envelope.target)) return arena.accept(*slot, envelope);
+  shard.discard(envelope);
+}
+
+void Shard::discard(Envelope& envelope) {
+  if (envelope.kind <= Envelope::Kind::remote)
+    dropped_messages_.fetch_add(1, std::memory_order_relaxed);
+  if (envelope.kind == Envelope::Kind::timer) spend_timer(envelope);
+  static_cast<void>(envelope.handler(envelope, nullptr));
+  EnvelopePool::give_back(envelope, this);
+}
+
+Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
+  if (hooks.observer != nullptr) {
+    const Payload payload = payload_of(crash_reason);
+    hooks.observer->note(Action::crash, nullptr, {}, &payload);
+  }
+  return {IsolateId(IsolateId::Bits{id}), describe(*type.name), std::exchange(crash_reason, {})};
+}
+
+void Shard::report(const Crash& crash) const {
+  const auto& on_crash = all_.spec().on_crash;
+  if (!on_crash)
+    return report_unhandled("an isolate of type " + crash.type + " crashed: " + crash.reason);
+  try {
+    on_crash(crash);
+  } catch (...) {
+    report_uncollected("on_crash", std::current_exception());
+  }
+}
+
+bool Shard::close() {
+  if (!worker_.expects_work() && std::ranges::none_of(arenas_, &Arena::has_isolates)) return false;
+  closing_.open = [](Parcel& /*parcel*/) {
+    for (const auto& arena : current()->arenas_) arena->kill_all();
+  };
+  all_.scheduler().post(closing_, index_);
+  return true;
+}
+
+}  // namespace detail
+
+Next crash(std::string_view reason) {
+  detail::Shard::current_turn("crash()", {}).arena->shard().crash_reason = reason;
+  return Next::crash;
+}
+
+}  // namespace weft

@@ -1,0 +1,54 @@
+// All of a runtime's shards.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "weft/runtime/fiber/fiber_scheduler.h"
+#include "weft/runtime/isolate/shard.h"
+#include "weft/runtime/platform/spin.h"
+
+namespace weft::detail {
+
+// Any thread may call it.
+class Shards final : public Extension {
+ public:
+  static std::expected<Shards*, Problem> boot(FiberScheduler& scheduler, IsolateSpec spec);
+
+  Shards(FiberScheduler& scheduler, IsolateSpec spec);
+
+  // Null if there is no such shard.
+  Shard* find(unsigned index) const {
+    return index < shards_.size() ? shards_[index].get() : nullptr;
+  }
+  FiberScheduler& scheduler() const { return scheduler_; }
+  const IsolateSpec& spec() const { return spec_; }
+  // kMostTypes if the spec lacks it.
+  unsigned type_index(unsigned type_number) const {
+    return type_number < type_indexes_.size() ? type_indexes_[type_number] : kMostTypes;
+  }
+  std::uint64_t dropped_messages() const;
+
+  // From the calling shard's pool or, if `caller` is null, from the one for outside threads.
+  Envelope* take_envelope(Shard* caller);
+  // The caller's shard, if it is one of these.
+  Shard* calling_shard() const;
+
+ private:
+  Result<> add_shard(Worker& worker);
+  void add_worker(Worker& worker) override;
+  bool close() override;
+
+  FiberScheduler& scheduler_;
+  IsolateSpec spec_;
+  std::vector<std::uint8_t> type_indexes_;
+  std::vector<std::unique_ptr<Shard>> shards_;
+  struct Boot : Parcel {
+    Shards* shards;
+  } boot_{};
+
+  SpinLock outside_lock_;
+  EnvelopePool outside_messages_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,85 @@
+// What the runtime keeps for an isolate: 48 bytes, followed by the isolate itself.
+#pragma once
+
+#include <cstdint>
+
+#include "weft/runtime/isolate/envelope.h"
+#include "weft/runtime/platform/list.h"
+#include "weft/runtime/platform/task.h"
+
+namespace weft::detail {
+
+// A ring of envelopes, known by its newest.
+class Mailbox {
+ public:
+  bool empty() const { return newest_ == nullptr; }
+  Envelope& front() const { return static_cast<Envelope&>(*newest_->next); }
+
+  [[gnu::always_inline]] void push_back(Envelope& envelope) {
+    envelope.next = empty() ? &envelope : std::exchange(newest_->next, &envelope);
+    newest_ = &envelope;
+  }
+
+  [[gnu::always_inline]] Envelope& pop_front() { return remove_after(*newest_); }
+
+  // Completions come before all else, so that an isolate can wait for them alone.
+  void push_completion(Envelope& completion);
+  bool has_completion() const { return !empty() && front().kind == Envelope::Kind::completion; }
+
+  void remove(Envelope& envelope);
+
+ private:
+  [[gnu::always_inline]] Envelope& remove_after(Parcel& before) {
+    Parcel& removed = *before.next;
+    before.next = removed.next;
+    if (&removed == newest_) newest_ = &before == newest_ ? nullptr : &before;
+    return static_cast<Envelope&>(removed);
+  }
+
+  Parcel* newest_ = nullptr;
+};
+
+// Something outside the mailbox that must be undone when the isolate ends.
+struct Claim {
+  enum class Kind : std::uint8_t { timer, operation, watch };
+
+  Claim* next;
+  Claim* previous;
+  Envelope* envelope;
+  Kind kind;
+};
+
+// Only its shard touches it, except for `admission`.
+struct Slot : Task {
+  enum Flag : std::uint8_t {
+    kLive = 1,
+    kScheduled = 2,  // In its lane, or taking a turn.
+    kIoOnly = 4,
+    kResumeSoon = 8,  // It has yielded, and one message may go first.
+    kResumeNow = 16,
+    kWatched = 32,  // A sender waits for room.
+    kKilled = 64,
+  };
+
+  // Relaxed, here and in every change of it: it guards only counts, and messages have the inbox.
+  [[gnu::always_inline]] std::uint64_t read_admission() const {
+    return admission.load(std::memory_order_relaxed);
+  }
+  static bool admits(std::uint64_t admission, std::uint64_t id) {
+    return ((admission ^ id) & ~kAddressMask) == 0;
+  }
+  static unsigned remote_mail(std::uint64_t admission) { return admission & kAddressMask; }
+
+  std::uint16_t local_mail = 0;
+  std::uint8_t flags = 0;
+  std::uint8_t pending_operations = 0;  // Staged, in flight, or completed and not yet handled.
+  // The serial, placed as in an id, above the count of messages accepted from other threads and not
+  // yet handled. One compare-exchange tells a sender that the isolate lives and takes the room.
+  InternalAtomic<std::uint64_t> admission;
+  Mailbox mailbox;
+  List<Claim> claims;
+};
+
+static_assert(sizeof(Slot) == 48);
+
+}  // namespace weft::detail

@@ -1,0 +1,40 @@
+// Which sanitizer this file is compiled under.
+#pragma once
+
+#include <cstddef>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define WEFT_ASAN 1
+#elif defined(__SANITIZE_THREAD__)
+#define WEFT_TSAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WEFT_ASAN 1
+#elif __has_feature(thread_sanitizer)
+#define WEFT_TSAN 1
+#endif
+#endif
+
+#if defined(WEFT_ASAN)
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
+#elif defined(WEFT_TSAN)
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace weft::detail {
+
+// Under ASan, touching poisoned memory is reported.
+inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) {
+#if defined(WEFT_ASAN)
+  __asan_poison_memory_region(start, size);
+#endif
+}
+
+inline void unpoison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) {
+#if defined(WEFT_ASAN)
+  __asan_unpoison_memory_region(start, size);
+#endif
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "weft_library")
+
+weft_library(
+    name = "platform",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    linkopts = ["-pthread"],
+    visibility = [
+        "//runtime/execution:__pkg__",
+        "//runtime/fiber:__pkg__",
+        "//runtime/io:__pkg__",
+        "//runtime/isolate:__pkg__",
+        "//runtime/memory:__pkg__",
+        "//runtime/scheduler:__pkg__",
+        "//runtime/uring:__pkg__",
+        "//runtime:__pkg__",
+        "//sim:__pkg__",
+    ],
+)

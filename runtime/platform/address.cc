@@ -1,0 +1,28 @@
+#include "weft/runtime/platform/address.h"
+
+#include <arpa/inet.h>
+
+namespace weft {
+
+Result<Address> Address::parse(std::string_view host, std::uint16_t port) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  host.remove_prefix(std::min(host.find_first_not_of(kSpace), host.size()));
+  const std::string text(host.substr(0, host.find_last_not_of(kSpace) + 1));
+  const bool is_v6 = text.contains(':');
+  Address address{.port = port, .family = is_v6 ? Family::v6 : Family::v4};
+  if (text.contains('\0') ||
+      inet_pton(is_v6 ? AF_INET6 : AF_INET, text.c_str(), address.bytes.data()) != 1) {
+    return detail::failure(detail::from_errno(EINVAL));
+  }
+  return address;
+}
+
+std::string Address::to_string() const {
+  const bool is_v6 = family == Family::v6;
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  const std::string host =
+      inet_ntop(is_v6 ? AF_INET6 : AF_INET, bytes.data(), text.data(), text.size());
+  return (is_v6 ? '[' + host + ']' : host) + ':' + std::to_string(port);
+}
+
+}  // namespace weft

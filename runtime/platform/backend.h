@@ -1,0 +1,80 @@
+// The half of the seam through which the runtime asks for all that is not deterministic. Linking
+// picks the implementation: io_uring, or the simulator. No kernel type appears here.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "weft/runtime/platform/address.h"
+#include "weft/runtime/platform/clock.h"
+#include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/list.h"
+#include "weft/runtime/platform/operation.h"
+
+namespace weft::detail {
+
+class Crew;
+
+// One worker's connection to the world. Only that worker calls it, unless stated.
+class Port {
+ public:
+  virtual ~Port() = default;
+
+  // Each run of the runtime opens the port, from any thread; the worker then enters and at last
+  // leaves it. Operations in flight at that time carry on in the next run.
+  [[nodiscard]] virtual Result<> open() = 0;
+  virtual void enter() = 0;
+  virtual void leave() = 0;
+
+  // Every submitted operation is reaped exactly once. It may not start before the next reap.
+  virtual void submit(Operation& operation) = 0;
+  // The operation may complete all the same: its result tells.
+  virtual void cancel(Operation& operation) = 0;
+  // Never blocks.
+  virtual List<Operation> reap() = 0;
+
+  // Blocks until there is something to reap, wake() is called or the deadline has passed. It may
+  // return early.
+  virtual void sleep(Deadline deadline) = 0;
+  // Ends the current sleep, or else the next. Safe from any thread and from a signal handler.
+  virtual void wake() = 0;
+};
+
+enum class Shut : std::uint8_t { write, both };
+
+// Any thread may call it. Only join_thread blocks.
+class Backend {
+ public:
+  using ThreadId = std::uintptr_t;
+
+  virtual Clock::time_point now() = 0;
+
+  // How many workers to run unless told, or 0 if a director adds them as it needs them.
+  virtual unsigned default_workers() = 0;
+  // Whether a runtime could start, and if not, why.
+  [[nodiscard]] virtual Result<> preflight() = 0;
+  virtual std::unique_ptr<Port> make_port(Crew& crew) = 0;
+
+  [[nodiscard]] virtual Result<ThreadId> start_thread(void (*body)(void*), void* argument) = 0;
+  virtual void join_thread(ThreadId thread) = 0;
+  virtual void yield_thread() = 0;
+  virtual void fence_all_threads() = 0;
+
+  // TCP sockets, with SO_REUSEADDR on listeners and TCP_NODELAY on all.
+  [[nodiscard]] virtual Result<int> open_socket(Address::Family family) = 0;
+  [[nodiscard]] virtual Result<> listen(int descriptor, const Address& address, int backlog) = 0;
+  [[nodiscard]] virtual Result<Address> local_address(int descriptor) = 0;
+  // Shut::both also ends the operations in flight on the socket.
+  [[nodiscard]] virtual Result<> shutdown(int descriptor, Shut how) = 0;
+  // No operation may be in flight on it.
+  virtual void close(int descriptor) = 0;
+
+ protected:
+  ~Backend() = default;
+};
+
+// Defined by whichever backend is linked. If the linker cannot find it, add //runtime/uring to the
+// binary's deps, or //props to the test's.
+Backend& backend();
+
+}  // namespace weft::detail

@@ -1,0 +1,9 @@
+#include "weft/runtime/platform/clock.h"
+
+#include "weft/runtime/platform/backend.h"
+
+namespace weft {
+
+Clock::time_point Clock::now() noexcept { return detail::backend().now(); }
+
+}  // namespace weft

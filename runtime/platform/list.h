@@ -1,0 +1,56 @@
+#pragma once
+
+namespace weft::detail {
+
+// A first-in, first-out list of nodes that have `next` and `previous`, in one word. It owns
+// nothing, and its user does the locking.
+template <class Node, Node* Node::* kNext = &Node::next, Node* Node::* kPrevious = &Node::previous>
+class List {
+ public:
+  bool empty() const { return first_ == nullptr; }
+  Node* front() const { return first_; }
+  Node* back() const { return empty() ? nullptr : first_->*kPrevious; }
+  static Node* after(const Node& node) { return node.*kNext; }
+  Node* before(const Node& node) const { return &node == first_ ? nullptr : node.*kPrevious; }
+
+  void push_back(Node& node) {
+    node.*kNext = nullptr;
+    if (first_ == nullptr) {
+      first_ = node.*kPrevious = &node;
+      return;
+    }
+    // The first node's `previous` is the last node.
+    Node* last = node.*kPrevious = first_->*kPrevious;
+    last->*kNext = first_->*kPrevious = &node;
+  }
+
+  void push_front(Node& node) {
+    if (first_ == nullptr) return push_back(node);
+    node.*kNext = first_;
+    node.*kPrevious = first_->*kPrevious;
+    first_ = first_->*kPrevious = &node;
+  }
+
+  void remove(Node& node) {
+    Node* next = node.*kNext;
+    if (&node == first_) {
+      first_ = next;
+      if (next != nullptr) next->*kPrevious = node.*kPrevious;
+      return;
+    }
+    node.*kPrevious->*kNext = next;
+    (next != nullptr ? next : first_)->*kPrevious = node.*kPrevious;
+  }
+
+  // Null if empty.
+  Node* pop_front() {
+    Node* node = first_;
+    if (node != nullptr) remove(*node);
+    return node;
+  }
+
+ private:
+  Node* first_ = nullptr;
+};
+
+}  // namespace weft::detail

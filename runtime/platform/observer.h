@@ -1,0 +1,117 @@
+// The half of the seam through which the runtime tells what it is about to do. In production
+// nobody listens, and each call here is one predictable branch.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+
+#include "weft/runtime/platform/site.h"
+#include "weft/runtime/platform/task.h"
+
+namespace weft::detail {
+
+class Director;
+struct Payload;
+
+enum class Action : std::uint8_t {
+  spawn,
+  yield,
+  suspend,
+  wake,
+  join,
+  cancel,
+  sleep,
+  stop,
+  lock,
+  try_lock,
+  unlock,
+  send,
+  recv,
+  close,
+  listen,
+  accept,
+  connect,
+  shutdown,
+  handle,
+  crash,
+  end,
+  load,
+  store,
+  exchange,
+  compare_exchange,
+  fetch_add,
+  fetch_and,
+  fetch_or,
+  fence,
+  heavy_fence,
+  spin,
+};
+
+enum class Fault : std::uint8_t { trap, unhandled };
+
+// One operation on an atomic, or a fence (which has no object).
+struct Access {
+  void* object;
+  std::uint8_t size;
+  bool is_internal;  // One of the runtime's own.
+  Action action;
+  std::memory_order order;
+  std::uint64_t operand;
+  std::uint64_t expected;  // For compare_exchange.
+  Site site;
+};
+
+// How reports call a task.
+struct TaskName {
+  std::string_view given;                // Empty if it has none.
+  const std::type_info* type = nullptr;  // An isolate's.
+};
+
+class Observer {
+ public:
+  // A schedule point: returns when the calling thread is to perform the action.
+  virtual void step(Action action, const void* object, Site site, const Payload* payload) = 0;
+
+  // A schedule point that also performs the access. Returns the value read.
+  virtual std::uint64_t access(const Access& access) = 0;
+
+  // An event for the trace that is no schedule point.
+  virtual void note(Action action, const void* object, Site site, const Payload* payload) = 0;
+
+  // Called by the creator, which lets the observer name things whatever the schedule.
+  virtual void task_created(Task& task, TaskName name, Site site) = 0;
+  virtual void object_created(const void* object, const char* kind) = 0;
+
+  // What the trace calls a task or an object.
+  virtual std::string name_of(const void* object) = 0;
+
+  virtual void report(Fault fault, std::string_view message, Site site) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+struct Hooks {
+  Observer* observer = nullptr;           // Sees the operations that users see.
+  Observer* internal_observer = nullptr;  // Sees the runtime's own atomics too.
+  Director* director = nullptr;           // Picks each task, in place of queue order and stealing.
+};
+
+// Hidden, so that reading it needs no indirection.
+[[gnu::visibility("hidden")]] inline constinit Hooks hooks;
+
+[[gnu::always_inline]] inline void step(Action action, const void* object, Site site) {
+  if (hooks.observer != nullptr) [[unlikely]]
+    hooks.observer->step(action, object, site, nullptr);
+}
+
+constexpr void announce_object(const void* object, const char* kind) {
+  if (std::is_constant_evaluated()) return;
+  if (hooks.observer != nullptr) [[unlikely]]
+    hooks.observer->object_created(object, kind);
+}
+
+}  // namespace weft::detail

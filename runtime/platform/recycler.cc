@@ -1,0 +1,43 @@
+#include "weft/runtime/platform/recycler.h"
+
+namespace weft::detail {
+
+void Depot::put(Batch batch) {
+  if (batch.count == 0) return;
+  {
+    const std::lock_guard lock(mutex_);
+    if (held_ < limit_) {
+      Shelf* shelf = unused_ != nullptr ? std::exchange(unused_, unused_->below) : new Shelf;
+      *shelf = {batch, top_};
+      top_ = shelf;
+      held_ += batch.count;
+      return;
+    }
+  }
+  discard_(batch);
+}
+
+Batch Depot::take() {
+  const std::lock_guard lock(mutex_);
+  if (top_ == nullptr) return {};
+  Shelf* shelf = std::exchange(top_, top_->below);
+  shelf->below = std::exchange(unused_, shelf);
+  held_ -= shelf->batch.count;
+  return shelf->batch;
+}
+
+bool Recycler::refill(Depot& depot) {
+  depot_ = &depot;
+  current_ = spare_.count != 0 ? std::exchange(spare_, {}) : depot.take();
+  return current_.count != 0;
+}
+
+void Recycler::make_room() { depot_->put(std::exchange(spare_, std::exchange(current_, {}))); }
+
+void Recycler::flush() {
+  if (depot_ == nullptr) return;
+  depot_->put(std::exchange(spare_, {}));
+  depot_->put(std::exchange(current_, {}));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,91 @@
+// Free lists for stacks, fiber records and buffers: one for each thread, which trades whole
+// batches with a depot that all share. Together they are last in, first out.
+//
+// Nothing here is a schedule point, because what the lists hold depends on earlier runs.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+
+namespace weft::detail {
+
+struct Recyclable {
+  Recyclable* next_free = nullptr;
+};
+
+struct Batch {
+  Recyclable* first = nullptr;
+  std::size_t count = 0;
+};
+
+// Any thread may use it. It is never destroyed.
+class Depot {
+ public:
+  // `discard` gets each batch that arrives while `limit` items are held.
+  constexpr explicit Depot(std::size_t limit = -1, void (*discard)(Batch) = nullptr)
+      : limit_(limit), discard_(discard) {}
+
+  void put(Batch batch);
+  Batch take();  // Empty if there is none.
+
+ private:
+  struct Shelf {
+    Batch batch;
+    Shelf* below;
+  };
+
+  std::mutex mutex_;
+  Shelf* top_ = nullptr;
+  Shelf* unused_ = nullptr;
+  std::size_t held_ = 0;
+  std::size_t limit_;
+  void (*discard_)(Batch);
+};
+
+class Recycler {
+ public:
+  static constexpr std::size_t kBatchSize = 128;
+
+  // Null if neither this nor the depot has any.
+  [[gnu::always_inline]] Recyclable* take(Depot& depot) {
+    if (current_.first == nullptr && !refill(depot)) [[unlikely]]
+      return nullptr;
+    --current_.count;
+    return std::exchange(current_.first, current_.first->next_free);
+  }
+
+  // `item` stays with this thread at least until the next call.
+  [[gnu::always_inline]] void put(Recyclable& item, Depot& depot) {
+    if (current_.count == kBatchSize) [[unlikely]]
+      make_room();
+    depot_ = &depot;
+    item.next_free = std::exchange(current_.first, &item);
+    ++current_.count;
+  }
+
+  void flush();
+
+ private:
+  bool refill(Depot& depot);
+  void make_room();
+
+  Batch current_;
+  Batch spare_;  // Keeps a thread that hovers at a batch's edge away from the depot.
+  Depot* depot_ = nullptr;
+};
+
+struct ThreadCaches {
+  Recycler stacks;
+  Depot* stack_depot = nullptr;  // Of the one size of stack that `stacks` holds.
+  Recycler fibers;
+  Recycler buffers;
+
+  void flush() {
+    stacks.flush();
+    fibers.flush();
+    buffers.flush();
+  }
+};
+
+}  // namespace weft::detail

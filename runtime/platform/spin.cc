@@ -1,0 +1,18 @@
+#include "weft/runtime/platform/spin.h"
+
+#include "weft/runtime/platform/backend.h"
+
+namespace weft::detail {
+
+void SpinWait::pause() {
+  constexpr unsigned kPausesBeforeYield = 256;
+  if (observe_barrier(hooks.observer, Action::spin, std::memory_order_relaxed, {})) return;
+  if (++pauses_ % kPausesBeforeYield == 0) return backend().yield_thread();
+#if defined(__x86_64__)
+  asm volatile("pause");
+#else
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace weft::detail

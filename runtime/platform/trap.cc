@@ -1,0 +1,47 @@
+#include "weft/runtime/platform/trap.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/observer.h"
+
+namespace weft::detail {
+namespace {
+
+void report(Fault fault, std::string_view message, Site site) {
+  if (hooks.observer != nullptr) return hooks.observer->report(fault, message, site);
+  std::string line = "weft: " + std::string(message);
+  if (site.line() != 0) line += " (" + describe(site) + ')';
+  line += '\n';
+  std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace
+
+void trap(std::string_view rule, Site site) {
+  report(Fault::trap, rule, site);
+  std::abort();
+}
+
+void report_unhandled(std::string_view message, Site site) {
+  report(Fault::unhandled, message, site);
+}
+
+void report_uncollected(std::string_view thrower, const std::exception_ptr& exception, Site site) {
+  const auto report_current = [&] {
+    report_unhandled(
+        std::string(thrower) + " threw, and nobody collected it: " + describe_current_exception(),
+        site);
+  };
+  try {
+    std::rethrow_exception(exception);
+  } catch (const std::bad_expected_access<std::error_code>& access) {
+    if (access.error() != Error::cancelled) report_current();
+  } catch (...) {
+    report_current();
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "weft/runtime/scheduler/worker.h"
+
+namespace weft::detail {
+
+// What a worker does with nothing to run: spin briefly, steal, and sleep.
+class Idler {
+ public:
+  explicit Idler(Worker& worker) : worker_(worker), next_victim_(worker.index()) {}
+
+  // Returns when there may be something to do.
+  void idle();
+
+  // Call before running anything.
+  void stop_idling() {
+    if (is_watcher_) [[unlikely]]
+      resign();
+  }
+
+ private:
+  static constexpr Clock::duration kShortestSpin = std::chrono::microseconds(4);
+  static constexpr Clock::duration kShortestNap = std::chrono::microseconds(50);
+
+  bool spin();
+  bool try_to_steal();
+  bool steal_from(Worker& victim);
+  void sleep();
+  void resign();
+
+  Worker& worker_;
+  Clock::duration spin_ = kShortestSpin;
+  Clock::duration nap_ = kShortestNap;
+  unsigned quiet_naps_ = 0;  // In a row, with no task seen waiting.
+  unsigned next_victim_;
+  bool is_watcher_ = false;
+  // A worker with one waiting task, which it will probably run in a moment.
+  Worker* suspect_ = nullptr;
+  RunQueue::Load suspect_load_{};
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "weft/runtime/scheduler/task_queue.h"
+
+namespace weft::detail {
+
+// One worker's ready fibers. It is private to whoever is inside, or visiting, that worker's gate.
+class RunQueue : public TaskQueue {
+ public:
+  // What thieves may see without a visit.
+  struct Load {
+    std::uint32_t stealable;
+    std::uint32_t taken;  // Stands still while the worker is held up in one slice.
+
+    bool operator==(const Load&) const = default;
+  };
+
+  // Any thread may ask. Relaxed: it is only a hint, except after a heavy fence.
+  Load load() const { return std::bit_cast<Load>(published_.load(std::memory_order_relaxed)); }
+
+  StackTask* front() const { return static_cast<StackTask*>(TaskQueue::front()); }
+
+  [[gnu::always_inline]] void push_back(StackTask& task) {
+    task.jumped_queue = false;
+    TaskQueue::push_back(task);
+    publish(load_ + weight(task));
+  }
+
+  void push_front(StackTask& task) {
+    task.jumped_queue = true;
+    TaskQueue::push_front(task);
+    publish(load_ + weight(task));
+  }
+
+  [[gnu::always_inline]] void remove(StackTask& task) {
+    TaskQueue::remove(task);
+    publish(load_ + kOneTaken - weight(task));
+  }
+
+  // Brings the longest-waiting task to the front, past all that jumped the queue.
+  void serve_oldest();
+
+  // Moves up to half of the stealable tasks to `loot`, and their bias with them.
+  void give_half(Gate& victim, Gate& thief, TaskQueue& loot);
+
+ private:
+  static constexpr std::uint64_t kOneTaken = std::uint64_t{1} << 32U;
+
+  static std::uint64_t weight(const StackTask& task) { return task.is_pinned() ? 0 : 1; }
+
+  [[gnu::always_inline]] void publish(std::uint64_t load) {
+    load_ = load;
+    published_.store(load, std::memory_order_relaxed);
+  }
+
+  std::uint64_t load_ = 0;  // A Load.
+  InternalAtomic<std::uint64_t> published_;
+};
+
+}  // namespace weft::detail

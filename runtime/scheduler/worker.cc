@@ -1,0 +1,210 @@
+#include "weft/runtime/scheduler/worker.h"
+
+#include "weft/runtime/scheduler/idler.h"
+#include "weft/runtime/scheduler/scheduler.h"
+
+namespace weft::detail {
+namespace {
+
+// How many times fibers may switch among themselves before the loop gets its turn.
+constexpr unsigned kSlicesPerTick = 128;
+
+}  // namespace
+
+Worker::Worker(Scheduler& scheduler, unsigned index)
+    : index_(index),
+      stopping_(scheduler.stopping_),
+      sleepers_(scheduler.sleepers_),
+      scheduler_(scheduler),
+      port_(backend().make_port(scheduler)) {
+  sleeper_.port = port_.get();
+}
+
+void Worker::take_thread() {
+  ThreadState& thread = this_thread();
+  thread_ = &thread;
+  thread.worker = this;
+  thread.scheduler = &scheduler_;
+  // Release: a thief that sees the gate sees the queue as the last run left it.
+  gate_.store(thread.gate, std::memory_order_release);
+}
+
+void Worker::leave_thread() {
+  gate_.store(nullptr, std::memory_order_relaxed);
+  thread_->worker = nullptr;
+  thread_->scheduler = nullptr;
+  thread_->shard = nullptr;
+}
+
+void Worker::run() {
+  take_thread();
+  port_->enter();
+  Idler idler(*this);
+  while (!is_stopping()) {
+    poll();
+    if (hooks.director != nullptr) {
+      follow(*hooks.director);
+    } else if (has_ready_tasks()) {
+      idler.stop_idling();
+      run_tick();
+    } else {
+      idler.idle();
+    }
+    scheduler_.stop_if_overdue();
+  }
+  port_->leave();
+  leave_thread();
+}
+
+void Worker::run_once_without_backend() {
+  // Enough for a million fibers to end, and a bound on those that will not.
+  constexpr int kMostTicks = 10'000;
+  take_thread();
+  take_mail();
+  for (int tick = 0; tick < kMostTicks && has_ready_tasks(); ++tick) run_tick();
+  leave_thread();
+}
+
+[[gnu::always_inline]] inline void Worker::take_mail() {
+  if (!woken_.empty()) [[unlikely]] {
+    const Section section(*thread_);
+    woken_.drain([this](Task& task) { push(static_cast<StackTask&>(task)); });
+  }
+  if (!parcels_.empty()) open_parcels();
+}
+
+void Worker::poll() {
+  take_mail();
+  if (operations_in_flight_ != 0) {
+    List<Operation> completed = port_->reap();
+    while (Operation* operation = completed.pop_front()) {
+      --operations_in_flight_;
+      operation->on_complete(*operation);
+    }
+  }
+  if (!next_deadline().is_never()) fire_timers();
+}
+
+void Worker::open_parcels() {
+  parcels_.drain([](Parcel& parcel) { parcel.open(parcel); });
+}
+
+Deadline Worker::next_deadline() {
+  const Section section(*thread_);
+  const Hold hold(*thread_, timers_bias_);
+  return timers_.next_deadline();
+}
+
+void Worker::fire_timers() {
+  const Clock::time_point now = Clock::now();
+  for (;;) {
+    Callback callback{};
+    {
+      const Section section(*thread_);
+      const Hold hold(*thread_, timers_bias_);
+      const Timer* timer = timers_.take_due(now);
+      if (timer == nullptr) return;
+      callback = timer->callback;
+    }
+    callback();
+  }
+}
+
+bool Worker::has_ready_tasks() {
+  const Section section(*thread_);
+  return !fibers_.empty() || !lanes_.empty();
+}
+
+void Worker::run_tick() {
+  // Each lane that is ready now gets one go.
+  Lanes lanes = std::exchange(lanes_, {});
+  while (Lane* lane = lanes.pop_front()) {
+    lane->run(*lane, lane->turns_per_tick);
+    lane->listed = !lane->empty();
+    if (lane->listed) lanes_.push_back(*lane);
+  }
+
+  const Section section(*thread_);
+  fibers_.serve_oldest();
+  if (StackTask* first = fibers_.front(); first != nullptr && !is_stopping()) {
+    fibers_.remove(*first);
+    run_fibers(*first, kSlicesPerTick);
+  }
+}
+
+[[gnu::always_inline]] inline void Worker::run_fibers(StackTask& first, unsigned slices) {
+  slices_left_ = slices;
+  for (StackTask* task = &first; task != nullptr;) {
+    thread_->fiber = task;
+    switch_stack(*thread_, loop_, task->continuation);
+    if (errand_ == nullptr) return;
+    thread_->gate->leave();
+    task = std::exchange(errand_, nullptr)(errand_argument_);
+    thread_->gate->enter();
+  }
+}
+
+[[gnu::always_inline]] inline void Worker::follow(Director& director) {
+  const Deadline deadline = next_deadline();
+  const bool waits = !deadline.is_never() || operations_in_flight_ != 0;
+  Director::Request request{deadline, waits || hosts_isolates_,
+                            !waits && scheduler_.ends_when_idle()};
+  Director::Order order = director.await_order(request);
+  if (order.is_last) {
+    if (scheduler_.nothing_pending()) return scheduler_.finish();
+    request.tell_if_last = false;
+    order = director.await_order(request);
+  }
+  if (order.task == nullptr) return;
+
+  if (order.binding == Director::Binding::isolate) {
+    auto& lane = static_cast<Lane&>(*order.queue);
+    lane.remove(*order.task);
+    lane.push_front(*order.task);
+    return lane.run(lane, 1);
+  }
+  // Directed workers share one gate, so any queue is ours to take from.
+  const Section section(*thread_);
+  auto& task = static_cast<StackTask&>(*order.task);
+  static_cast<RunQueue*>(order.queue)->remove(task);
+  run_fibers(task, 1);
+}
+
+void Worker::announce(StackTask& task) {
+  if (hooks.director != nullptr) {
+    using enum Director::Binding;
+    return hooks.director->ready(task, fibers_, task.is_pinned() ? pinned_fiber : fiber);
+  }
+  const bool runs_next = thread_->fiber == nullptr && thread_->isolate == nullptr &&
+                         fibers_.front() == &task && lanes_.empty();
+  if (!task.is_pinned() && !runs_next) sleepers_.recruit_watcher();
+}
+
+void Worker::list(Task& task, Lane& lane) {
+  // A directed lane is never listed, so each of its tasks comes here.
+  if (hooks.director != nullptr)
+    return hooks.director->ready(task, lane, Director::Binding::isolate);
+  lane.listed = true;
+  lanes_.push_back(lane);
+}
+
+void Worker::post(StackTask& task) {
+  woken_.push(task);
+  wake_for_mail();
+}
+
+void Worker::post(Parcel& parcel) {
+  parcels_.push(parcel);
+  wake_for_mail();
+}
+
+void Worker::wake_for_mail() {
+  if (hooks.director != nullptr) return port_->wake();
+  sleepers_.wake_if_asleep(sleeper_);
+}
+
+bool Worker::expects_work() const {
+  return operations_in_flight_ != 0 || !timers_.empty() || has_mail();
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,164 @@
+// One thread's loop: posted work, I/O, timers, isolates, fibers, and idling when there is none.
+#pragma once
+
+#include <memory>
+
+#include "weft/runtime/platform/backend.h"
+#include "weft/runtime/platform/director.h"
+#include "weft/runtime/scheduler/inbox.h"
+#include "weft/runtime/scheduler/run_queue.h"
+#include "weft/runtime/scheduler/sleepers.h"
+#include "weft/runtime/scheduler/timer_queue.h"
+
+namespace weft::detail {
+
+// Only its own thread calls it, unless stated.
+class Worker {
+ public:
+  Worker(Scheduler& scheduler, unsigned index);
+
+  unsigned index() const { return index_; }
+  Port& port() const { return *port_; }
+
+  // Returns when the scheduler stops.
+  void run();
+  void run_once_without_backend();
+  [[gnu::always_inline]] bool is_stopping() const {
+    return stopping_.load(std::memory_order_relaxed);
+  }
+
+  // Fibers. These are called inside the thread's gate.
+
+  [[gnu::always_inline]] void push(StackTask& task) {
+    fibers_.push_back(task);
+    offer(task);
+  }
+  void push_front(StackTask& task) {
+    fibers_.push_front(task);
+    offer(task);
+  }
+
+  // Whether a fiber that yields may simply carry on.
+  [[gnu::always_inline]] bool has_nothing_else() {
+    return fibers_.empty() && slices_left_ > 1 && !is_stopping() && --slices_left_ != 0;
+  }
+
+  // Where the running fiber switches to when it stops: straight to the next one, or to the loop.
+  [[gnu::always_inline]] Continuation& successor(ThreadState& thread) {
+    StackTask* next = fibers_.front();
+    if (next == nullptr || --slices_left_ == 0 || is_stopping()) [[unlikely]]
+      return to_loop(thread);
+    fibers_.remove(*next);
+    thread.fiber = next;
+    return next->continuation;
+  }
+
+  // Runs on the loop's stack, outside the gate. It may return a task, which then resumes at once.
+  using Errand = StackTask* (*)(void* argument);
+
+  // Where to switch to, to have `errand` run as soon as the fiber has left its stack.
+  Continuation& to_loop_with(ThreadState& thread, Errand errand, void* argument) {
+    errand_ = errand;
+    errand_argument_ = argument;
+    return to_loop(thread);
+  }
+
+  // Isolates.
+
+  [[gnu::always_inline]] void push(Task& task, Lane& lane) {
+    lane.push_back(task);
+    if (!lane.listed) [[unlikely]]
+      list(task, lane);
+  }
+  void keep_free_for_isolates() { hosts_isolates_ = true; }
+
+  // Timers. These are called inside the caller's gate, and any worker may cancel.
+
+  void arm(ThreadState& inside, Timer& timer, Clock::time_point deadline) {
+    const Hold hold(inside, timers_bias_);
+    timers_.arm(timer, deadline);
+  }
+  void cancel(ThreadState& inside, Timer& timer) {
+    const Hold hold(inside, timers_bias_);
+    timers_.cancel(timer);
+  }
+
+  // I/O. Completions are called from the loop.
+
+  void submit(Operation& operation) {
+    ++operations_in_flight_;
+    port_->submit(operation);
+  }
+
+  // From any thread. What one thread posts arrives in order.
+
+  void post(StackTask& task);
+  void post(Parcel& parcel);
+  // Takes what has been posted now, and not at the next tick.
+  void open_parcels();
+
+  // While the worker sleeps, or between runs: whether anything could yet give it work.
+  bool expects_work() const;
+
+  // Statistics that only add up over all workers.
+  std::uint64_t fibers_started = 0;
+  std::uint64_t fibers_ended = 0;
+
+ private:
+  friend class Idler;
+
+  [[gnu::always_inline]] Continuation& to_loop(ThreadState& thread) {
+    thread.fiber = nullptr;
+    return loop_;
+  }
+
+  // Lets an idle worker, or the director, know of a task that has been queued.
+  [[gnu::always_inline]] void offer(StackTask& task) {
+    light_fence();  // Either we see the watch end, or the watcher sees this task.
+    if (hooks.director != nullptr || sleepers_.want_watcher()) [[unlikely]]
+      announce(task);
+  }
+  void announce(StackTask& task);
+  void list(Task& task, Lane& lane);
+  void wake_for_mail();
+  bool has_mail() const { return !woken_.empty() || !parcels_.empty(); }
+
+  void take_thread();
+  void leave_thread();
+  void take_mail();
+  void poll();
+  void fire_timers();
+  Deadline next_deadline();
+  bool has_ready_tasks();
+  void run_tick();
+  void run_fibers(StackTask& first, unsigned slices);
+  void follow(Director& director);
+
+  // What a switch between fibers touches comes first.
+  RunQueue fibers_;
+  unsigned slices_left_ = 0;
+  unsigned index_;
+  const InternalAtomic<bool>& stopping_;
+  Sleepers& sleepers_;
+  Continuation loop_;
+  Errand errand_ = nullptr;
+  void* errand_argument_ = nullptr;
+
+  Scheduler& scheduler_;
+  ThreadState* thread_ = nullptr;
+  std::unique_ptr<Port> port_;
+  Lanes lanes_;
+  std::size_t operations_in_flight_ = 0;
+  bool hosts_isolates_ = false;
+
+  // Other threads write these.
+  alignas(64) Inbox<Task> woken_;
+  Inbox<Parcel> parcels_;
+  Sleeper sleeper_;
+  InternalAtomic<Gate*> gate_;  // For thieves. Null between runs.
+
+  alignas(64) Bias timers_bias_;
+  TimerQueue timers_;
+};
+
+}  // namespace weft::detail

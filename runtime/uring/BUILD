@@ -1,0 +1,14 @@
+load("//tools:rules.bzl", "weft_library")
+
+# The production backend.
+weft_library(
+    name = "uring",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//visibility:public"],
+    deps = [
+        "//runtime/platform",
+        "//third_party:liburing",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,287 @@
+// The decision itself, and the orders to directed workers that follow from it.
+#include "weft/sim/dispatcher.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "weft/runtime/scheduler/task_queue.h"
+#include "weft/sim/port.h"
+#include "weft/sim/random.h"
+
+namespace weft::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using Binding = detail::Director::Binding;
+
+// How long runnable work may be held up, in all, between two moments when everything is idle.
+constexpr Clock::duration kMostLag = 10ms;
+// A task that takes so many steps in a row is probably waiting for another.
+constexpr unsigned kLongestStreak = 1000;
+// Up to so many workers, a new one is better than one with timers, I/O or isolates to hold up.
+constexpr unsigned kSpareWorkers = 8;
+// Short enough for a replay token, and long enough not to collide.
+constexpr std::uint64_t kIdMask = (std::uint64_t{1} << 44U) - 1;
+
+bool is_eligible(const Actor& actor) {
+  if (actor.thread != nullptr) return true;
+  const Pool& pool = actor.queued_by->pool;
+  const bool has_worker = actor.binding == Binding::fiber
+                              ? pool.crew->can_grow || !pool.free.empty()
+                              : actor.queued_by->is_free;
+  // With one worker, fibers run in the order of its queue.
+  const bool is_in_order = pool.crew->size > 1 || pool.crew->can_grow ||
+                           actor.binding == Binding::isolate || actor.queue->front() == actor.task;
+  return has_worker && is_in_order;
+}
+
+}  // namespace
+
+void Dispatcher::begin(const Setup& setup) {
+  setup_ = &setup;
+  setup.record.steps = setup.record.digest = setup.record.departure_count = 0;
+  step_cost_ = setup.grain == Grain::operations ? 1000ns : 100ns;
+  lag_left_ = kMostLag;
+  streak_ = bound_tasks_ = 0;
+  is_giving_way_ = false;
+  listed_.clear();
+  chores_.clear();
+  actors_.clear();
+  threads_.clear();
+  pools_.clear();
+
+  current_ = &threads_.add();
+  current_->state = &detail::this_thread();
+  current_->port = nullptr;
+  current_->order = {};
+  previous_ = current_->self = current_->running = &(actors_.add() = {});
+  previous_->thread = current_;
+}
+
+std::uint64_t Dispatcher::next_id() {
+  Actor& creator = acting();
+  return combine(creator.id, creator.children++) & kIdMask;
+}
+
+Actor& Dispatcher::add_actor() {
+  const std::uint64_t id = next_id();
+  Actor& actor = actors_.add() = {};
+  actor.id = id;
+  actor.index = actors_.size() - 1;
+  return actor;
+}
+
+void Dispatcher::list(Actor& actor) {
+  actor.is_listed = true;
+  listed_.push_back(&actor);
+}
+
+void Dispatcher::unlist(Actor& actor) {
+  if (!std::exchange(actor.is_listed, false)) return;
+  // By hand: the list is short, and a call to memmove costs more than this.
+  Candidate* carried = listed_.back();
+  listed_.pop_back();
+  for (auto place = listed_.end(); carried != &actor;) std::swap(carried, *--place);
+}
+
+[[gnu::always_inline]] inline std::span<Candidate* const> Dispatcher::eligible() {
+  const bool has_worker_for_all = bound_tasks_ == 0 && pools_.size() == 1 &&
+                                  pools_[0].crew != nullptr && pools_[0].crew->can_grow;
+  if (has_worker_for_all || setup_->grain == Grain::internals) return listed_;
+  eligible_.clear();
+  for (Candidate* candidate : listed_) {
+    if (is_eligible(static_cast<Actor&>(*candidate))) eligible_.push_back(candidate);
+  }
+  return eligible_;
+}
+
+[[gnu::always_inline]] inline bool Dispatcher::is_overtaken() {
+  if (timeline_.is_empty()) [[likely]]
+    return false;
+  const Clock::duration lag = timeline_.next() - timeline_.now();
+  if (lag > lag_left_ || draw({previous_->id, previous_->decisions++, Stream::clock}, 2) == 0)
+    return false;
+  lag_left_ -= lag;
+  return true;
+}
+
+[[gnu::always_inline]] inline Actor& Dispatcher::pick(std::span<Candidate* const> candidates) {
+  Actor& previous = *previous_;
+  const ChoiceKey key{previous.id, previous.decisions++, Stream::schedule};
+  const bool gives_way = std::exchange(is_giving_way_, false) || streak_ >= kLongestStreak;
+  Candidate* chosen = candidates[0];
+  if (candidates.size() > 1) {
+    const bool can_go_on = previous.thread != nullptr && previous.is_listed && !gives_way;
+    Candidate* usual = can_go_on ? &previous : candidates[candidates[0] == &previous ? 1 : 0];
+    chosen = setup_->chooser.pick({key, candidates, usual, &previous, gives_way});
+    if (chosen != usual) record(key, chosen->id, can_go_on);
+  }
+  if (gives_way && previous.is_listed) [[unlikely]] {
+    unlist(previous);
+    list(previous);
+  }
+  streak_ = chosen == &previous && !gives_way ? streak_ + 1 : 0;
+  previous_ = static_cast<Actor*>(chosen);
+  return *previous_;
+}
+
+Thread& Dispatcher::decide() {
+  timeline_.pass(step_cost_);
+  for (;;) {
+    timeline_.run_due();
+    if (!chores_.empty()) [[unlikely]] {
+      Thread& thread = *chores_.back();
+      chores_.pop_back();
+      return thread;
+    }
+    const std::span<Candidate* const> candidates = eligible();
+    if (candidates.empty()) [[unlikely]] {
+      if (timeline_.is_empty()) fail_in_deadlock();
+      lag_left_ = kMostLag;
+    } else if (!is_overtaken()) [[likely]] {
+      if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {
+        fail(FailureKind::livelock,
+             fmt::format("livelock: the run has not ended after {} steps", setup_->step_limit));
+      }
+      Actor& actor = pick(candidates);
+      return actor.thread != nullptr ? *actor.thread : place(actor);
+    }
+    timeline_.skip_to_next();
+  }
+}
+
+std::uint32_t Dispatcher::draw(ChoiceKey key, std::uint32_t bound) {
+  const std::uint32_t value = bound > 1 ? setup_->chooser.draw(key, bound) : 0;
+  if (value != 0) record(key, value, false);
+  return value;
+}
+
+void Dispatcher::record(ChoiceKey key, std::uint64_t value, bool is_preemption) {
+  Record& record = setup_->record;
+  if (record.departure_count == record.departures.size()) [[unlikely]] {
+    fail(FailureKind::livelock, "livelock: the run has made more choices than can be recorded");
+  }
+  record.departures[record.departure_count++] = {key, value, is_preemption};
+}
+
+// Null: a new one.
+SimulatedPort* Dispatcher::choose_worker(Actor& fiber, Pool& pool) {
+  const bool has_duties = std::ranges::any_of(pool.free, &SimulatedPort::has_duties);
+  // Otherwise the free workers are all alike.
+  if (has_duties || !pool.crew->can_grow) {
+    const std::uint32_t bound =
+        pool.free.size() + (pool.crew->can_grow || pool.free.size() > 1 ? 1 : 0);
+    if (const std::uint32_t drawn = draw({fiber.id, fiber.placements++, Stream::placement}, bound))
+      return pool.free[drawn - 1];
+  }
+  const auto idle =
+      std::ranges::find(pool.free.rbegin(), pool.free.rend(), false, &SimulatedPort::has_duties);
+  if (idle != pool.free.rend()) return *idle;
+  if (pool.free.empty() || (pool.crew->can_grow && pool.crew->size < kSpareWorkers)) return nullptr;
+  return pool.free.front();
+}
+
+Thread& Dispatcher::place(Actor& actor) {
+  Pool& pool = actor.queued_by->pool;
+  SimulatedPort* worker =
+      actor.binding == Binding::fiber ? choose_worker(actor, pool) : actor.queued_by;
+  Thread* thread = nullptr;
+  if (worker != nullptr) {
+    worker->stop_waiting();
+    thread = worker->thread;
+  } else {
+    pool.crew->add_worker();
+    thread = chores_.back();
+    chores_.pop_back();
+  }
+  --pool.ready_tasks;
+  if (actor.binding != Binding::fiber) --bound_tasks_;
+  thread->order = {std::exchange(actor.task, nullptr), actor.queue, actor.binding};
+  thread->running = &actor;
+  actor.thread = thread;
+  return *thread;
+}
+
+void Dispatcher::ready(detail::Task& task, detail::TaskQueue& queue, Binding binding) {
+  Actor& actor = actors_[task.tag];
+  actor.task = &task;
+  actor.queue = &queue;
+  actor.binding = binding;
+  actor.queued_by = current_->port;
+  ++actor.queued_by->pool.ready_tasks;
+  if (binding != Binding::fiber) ++bound_tasks_;
+  if (actor.thread == nullptr) list(actor);  // Otherwise when its thread lets go of it.
+}
+
+void Dispatcher::release_task(Thread& thread) {
+  Actor& actor = *std::exchange(thread.running, thread.self);
+  unlist(actor);
+  if (&actor == thread.self) return;
+  actor.thread = nullptr;
+  if (actor.task != nullptr) list(actor);
+}
+
+void Dispatcher::handed_over(detail::Task& task) {
+  release_task(*current_);
+  previous_ = current_->running = &actors_[task.tag];
+  previous_->thread = current_;
+}
+
+Dispatcher::Order Dispatcher::await_order(Request request) {
+  Thread& thread = *current_;
+  // A worker that was started for a task has its order already.
+  if (thread.order.task == nullptr) [[likely]] {
+    release_task(thread);
+    SimulatedPort& port = *thread.port;
+    if (port.has_news(request.deadline)) return {};
+    const Pool& pool = port.pool;
+    if (request.tell_if_last && pool.ready_tasks == 0 && pool.free.size() + 1 == pool.crew->size)
+      return {.is_last = true};
+    port.start_waiting(request.deadline, request.has_duties);
+    switch_to(decide());
+  }
+  return std::exchange(thread.order, {});
+}
+
+Pool& Dispatcher::enlist(detail::Crew& crew) {
+  std::size_t index = 0;
+  while (index < pools_.size() && pools_[index].crew != &crew) ++index;
+  if (index == pools_.size()) {
+    Pool& added = pools_.add();
+    added.crew = &crew;
+    added.ports = added.ready_tasks = 0;
+    added.free.clear();
+  }
+  ++pools_[index].ports;
+  return pools_[index];
+}
+
+void Dispatcher::discharge(Pool& pool) {
+  if (pool.ready_tasks != 0) {  // Fibers that would not end.
+    std::erase_if(listed_, [&](const Candidate* candidate) {
+      const auto& actor = static_cast<const Actor&>(*candidate);
+      return actor.thread == nullptr && &actor.queued_by->pool == &pool;
+    });
+    pool.ready_tasks = 0;
+  }
+  if (--pool.ports == 0) pool.crew = nullptr;
+}
+
+void Dispatcher::fail(FailureKind kind, std::string_view message, Site site) const {
+  setup_->listener.on_failure(kind, message, site);
+  std::abort();
+}
+
+void Dispatcher::fail_in_deadlock() const {
+  std::string message = "deadlock:";
+  for (std::size_t i = 0; i < pools_.size(); ++i) {
+    if (pools_[i].crew != nullptr) message += pools_[i].crew->describe_waits();
+  }
+  fail(FailureKind::deadlock, message.ends_with(':')
+                                  ? "deadlock: every thread sleeps, and nothing can wake one"
+                                  : message);
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "weft/runtime/platform/backend.h"
+#include "weft/sim/dispatcher.h"
+
+namespace weft::sim {
+
+class Network;
+
+// A simulated worker's connection to the world.
+class SimulatedPort final : public detail::Port {
+ public:
+  SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline, Network& network);
+  SimulatedPort(const SimulatedPort&) = delete;
+  SimulatedPort& operator=(const SimulatedPort&) = delete;
+  ~SimulatedPort() override { dispatcher_.discharge(pool); }
+
+  Result<> open() override { return {}; }
+  void enter() override;
+  void leave() override;
+  void submit(detail::Operation& operation) override;
+  void cancel(detail::Operation& operation) override;
+  detail::List<detail::Operation> reap() override { return std::exchange(completed_, {}); }
+  void sleep(Deadline deadline) override;
+  void wake() override;
+
+  // For the network.
+  void complete(detail::Operation& operation, int result);
+
+  // Whether its worker has a reason not to wait. It uses up a wake.
+  bool has_news(Deadline deadline) {
+    return std::exchange(woken_, false) || !completed_.empty() ||
+           deadline.time() <= timeline_.now();
+  }
+
+  // For the director, while the worker waits for an order.
+  void start_waiting(Deadline deadline, bool with_duties) {
+    set_alarm(deadline);
+    is_free = true;
+    has_duties = with_duties;
+    pool.free.push_back(this);
+  }
+  void stop_waiting() {
+    is_free = false;
+    if (pool.free.back() == this) return pool.free.pop_back();
+    std::erase(pool.free, this);
+  }
+
+  Pool& pool;
+  Thread* thread = nullptr;
+  bool is_free = false;
+  bool has_duties = false;
+
+ private:
+  void set_alarm(Deadline deadline) {
+    if (!deadline.is_never()) return timeline_.set(alarm_, deadline.time());
+    if (alarm_.is_armed()) timeline_.cancel(alarm_);
+  }
+  // Returns false if the worker was not waiting.
+  bool rouse();
+
+  Dispatcher& dispatcher_;
+  Timeline& timeline_;
+  Network& network_;
+  detail::List<detail::Operation> completed_;
+  detail::Timer alarm_;
+  bool is_asleep_ = false;
+  bool woken_ = false;
+};
+
+}  // namespace weft::sim

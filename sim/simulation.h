@@ -1,0 +1,96 @@
+// Running a program in the simulator. The run is a pure function of the program and the choices.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "weft/runtime/platform/clock.h"
+#include "weft/runtime/platform/site.h"
+#include "weft/sim/choices.h"
+
+namespace weft {
+
+// Where the simulator may switch.
+enum class Grain : std::uint8_t {
+  // At what users see: spawn, send, lock, park, wake, I/O and Atomic. It picks any ready task.
+  operations,
+  // Also at each of the runtime's own atomics. It picks a thread, and the real queues and work
+  // stealing pick the task. For testing the runtime itself.
+  internals,
+};
+
+namespace sim {
+
+enum class FailureKind : std::uint8_t {
+  assertion,
+  exception,
+  trap,
+  deadlock,
+  livelock,
+  leak,
+  death,
+  hang
+};
+
+struct Event {
+  std::uint64_t step;
+  Clock::time_point time;
+  std::uint64_t digest;  // Of the run up to here.
+  std::string actor;
+  std::string what;
+  Site site;
+  bool is_internal;  // One of the runtime's own atomics.
+  bool departs;      // A choice other than the default came just before it.
+};
+
+class Listener {
+ public:
+  // The run cannot go on, and nothing can unwind it: end the process. Only for an exception may it
+  // return, and so ignore it.
+  virtual void on_failure(FailureKind kind, std::string_view message, Site site) = 0;
+  // Only if the run is traced.
+  virtual void on_event(const Event& event) = 0;
+
+ protected:
+  ~Listener() = default;
+};
+
+// What a run has done so far. It may lie in shared memory, to be read after the process has died.
+struct Record {
+  std::uint64_t steps;
+  std::uint64_t digest;
+  std::size_t departure_count;
+  std::span<Departure> departures;  // Room for them, given by the caller.
+};
+
+struct Setup {
+  Chooser& chooser;
+  Listener& listener;
+  Record& record;
+  Grain grain = Grain::operations;
+  std::uint64_t step_limit = 1'000'000;  // Past it, the run is a livelock.
+  bool is_traced = false;
+};
+
+// Calls `program` as the main thread of a simulated process, on the calling OS thread. Every
+// runtime that it makes must be gone when it returns. Returns how many sockets were left open.
+std::size_t simulate(const Setup& setup, const std::function<void()>& program);
+
+// A simulated thread outside any runtime's pool. Destroying it joins it.
+class OutsideThread {
+ public:
+  explicit OutsideThread(std::function<void()> body);
+  OutsideThread(const OutsideThread&) = delete;
+  OutsideThread& operator=(const OutsideThread&) = delete;
+  ~OutsideThread();
+
+ private:
+  std::function<void()> body_;
+  std::uintptr_t thread_;
+};
+
+}  // namespace sim
+}  // namespace weft

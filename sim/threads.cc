@@ -1,0 +1,82 @@
+// The dispatcher's threads: starting, blocking, waking and ending them.
+#include "weft/runtime/platform/trap.h"
+#include "weft/sim/dispatcher.h"
+#include "weft/sim/world.h"
+
+namespace weft::sim {
+namespace {
+
+// As large as a real thread's, because isolates' handlers run on it.
+constexpr std::size_t kThreadStackSize = std::size_t{8} * 1024 * 1024;
+
+detail::Stack& new_stack(detail::ThreadCaches& caches) {
+  std::error_code error;
+  detail::Stack* stack =
+      detail::StackPool::of(kThreadStackSize, detail::kDefaultGuardSize).take(caches, error);
+  if (stack == nullptr) detail::trap("no stack for a simulated thread: " + error.message());
+  return *stack;
+}
+
+}  // namespace
+
+Thread& Dispatcher::start_thread(void (*body)(void*), void* argument) {
+  const detail::ThreadState& first = *threads_[0].state;
+  Thread& thread = threads_.add();
+  if (thread.stack == nullptr) thread.stack = &new_stack(*first.caches);
+  // Threads that never switch inside a gate can share one, and then no bias is ever revoked.
+  thread.own_state = {.gate = setup_->grain == Grain::operations ? first.gate : &thread.own_gate,
+                      .exceptions = first.exceptions,
+                      .caches = first.caches};
+  thread.state = &thread.own_state;
+  // Workers that the director adds must not change the ids of what the program creates.
+  Actor& self = actors_.add() = {};
+  self.id = threads_.size() - 1;
+  self.index = actors_.size() - 1;
+  self.thread = &thread;
+  thread.self = thread.running = &self;
+  thread.port = nullptr;
+  thread.order = {};
+  thread.body = body;
+  thread.argument = argument;
+  thread.joiner = nullptr;
+  thread.has_exited = false;
+  prepare_stack(thread, thread.stack->bottom, thread.stack->top(), thread_main);
+  unblock(thread);
+  return thread;
+}
+
+void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* from) {
+  begin_stack(from);
+  auto& thread = static_cast<Thread&>(*self);
+  const bool has_own_gate = thread.state->gate == &thread.own_gate;
+  if (has_own_gate) thread.own_gate.come_back();
+  thread.body(thread.argument);
+  if (has_own_gate) thread.own_gate.go_away();
+
+  Dispatcher& dispatcher = world().dispatcher;
+  thread.has_exited = true;
+  dispatcher.unlist(*thread.self);
+  if (thread.joiner != nullptr) dispatcher.unblock(*thread.joiner);
+  Thread& next = dispatcher.decide();
+  dispatcher.current_ = &next;
+  detail::set_this_thread(*next.state);
+  exit_stack(next);
+}
+
+void Dispatcher::join(Thread& thread) {
+  if (thread.has_exited) return;
+  thread.joiner = current_;
+  block();
+}
+
+void Dispatcher::block() {
+  unlist(*current_->running);
+  switch_to(decide());
+}
+
+void Dispatcher::unblock(Thread& thread) {
+  if (setup_->grain == Grain::operations) return chores_.push_back(&thread);
+  list(*thread.running);
+}
+
+}  // namespace weft::sim

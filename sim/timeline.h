@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "weft/runtime/scheduler/timer_queue.h"
+
+namespace weft::sim {
+
+// Virtual time, and what the world will do when: deliver a packet, or end a thread's sleep.
+class Timeline {
+ public:
+  void reset() {
+    now_ = {};
+    next_ = Clock::time_point::max();
+    std::construct_at(&events_);
+  }
+
+  Clock::time_point now() const { return now_; }
+  bool is_empty() const { return events_.empty(); }
+  // No event is earlier.
+  Clock::time_point next() const { return next_; }
+
+  // Events that come due wait for run_due().
+  void pass(Clock::duration time) { now_ += time; }
+  void skip_to_next() { now_ = std::max(now_, next_); }
+
+  void set(detail::Timer& event, Clock::time_point time) {
+    events_.cancel(event);
+    events_.arm(event, time);
+    next_ = events_.next_deadline().time();
+  }
+
+  void cancel(detail::Timer& event) {
+    events_.cancel(event);
+    next_ = events_.next_deadline().time();
+  }
+
+  void run_due() {
+    if (now_ < next_) [[likely]]
+      return;
+    while (const detail::Timer* event = events_.take_due(now_)) event->callback();
+    next_ = events_.next_deadline().time();
+  }
+
+ private:
+  Clock::time_point now_;
+  Clock::time_point next_;
+  detail::TimerQueue events_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,151 @@
+#include "weft/sim/tracer.h"
+
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "weft/runtime/platform/payload.h"
+
+namespace weft::sim {
+namespace {
+
+using detail::Action;
+
+const char* verb(Action action) {
+  switch (action) {
+    case Action::spawn:
+      return "spawn";
+    case Action::yield:
+      return "yield";
+    case Action::suspend:
+      return "suspend";
+    case Action::wake:
+      return "wake";
+    case Action::join:
+      return "join";
+    case Action::cancel:
+      return "cancel";
+    case Action::sleep:
+      return "sleep";
+    case Action::stop:
+      return "stop";
+    case Action::lock:
+      return "lock";
+    case Action::try_lock:
+      return "try_lock";
+    case Action::unlock:
+      return "unlock";
+    case Action::send:
+      return "send";
+    case Action::recv:
+      return "recv";
+    case Action::close:
+      return "close";
+    case Action::listen:
+      return "listen";
+    case Action::accept:
+      return "accept";
+    case Action::connect:
+      return "connect";
+    case Action::shutdown:
+      return "shutdown";
+    case Action::handle:
+      return "handle";
+    case Action::crash:
+      return "crash";
+    case Action::end:
+      return "end";
+    case Action::load:
+      return "load";
+    case Action::store:
+      return "store";
+    case Action::exchange:
+      return "exchange";
+    case Action::compare_exchange:
+      return "compare_exchange";
+    case Action::fetch_add:
+      return "fetch_add";
+    case Action::fetch_and:
+      return "fetch_and";
+    case Action::fetch_or:
+      return "fetch_or";
+    case Action::fence:
+      return "fence";
+    case Action::heavy_fence:
+      return "heavy_fence";
+    case Action::spin:
+      return "spin";
+  }
+  return "";
+}
+
+std::string show(const detail::Payload& payload) {
+  if (payload.print == nullptr) return detail::describe(*payload.type);
+  std::ostringstream text;
+  payload.print(text, payload.value);
+  return text.str();
+}
+
+// As a signed number. Anything as large as an address is left out, since it may differ next time.
+std::string show(std::uint64_t bits, std::size_t size) {
+  constexpr std::int64_t kLargestShown = std::int64_t{1} << 32U;
+  const std::size_t unused = 64 - 8 * size;
+  const std::int64_t value = static_cast<std::int64_t>(bits << unused) >> unused;
+  return value > kLargestShown ? "..." : std::to_string(value);
+}
+
+}  // namespace
+
+void Tracer::reset() {
+  if (counts_.empty()) return;
+  counts_.clear();
+  actors_.clear();
+  objects_.clear();
+}
+
+std::string Tracer::number(const std::string& kind, bool is_given) {
+  const unsigned count = ++counts_[kind];
+  return is_given && count == 1 ? kind : fmt::format("{}#{}", kind, count);
+}
+
+void Tracer::name_task(const Actor& actor, const detail::Task& task, detail::TaskName name) {
+  const bool is_given = !name.given.empty();
+  const std::string kind = is_given               ? std::string(name.given)
+                           : name.type != nullptr ? detail::describe(*name.type)
+                                                  : "fiber";
+  objects_[&task] = actors_[actor.index] = number(kind, is_given);
+}
+
+void Tracer::name_object(const void* object, const char* kind) {
+  objects_[object] = number(kind, false);
+}
+
+std::string Tracer::name_of(const Actor& actor) const {
+  const auto found = actors_.find(actor.index);
+  return found != actors_.end() ? found->second : fmt::format("thread#{}", actor.id);
+}
+
+std::string Tracer::name_of(const void* object) const {
+  const auto found = objects_.find(object);
+  return found != objects_.end() ? found->second : std::string();
+}
+
+std::string Tracer::describe(Action action, const void* object,
+                             const detail::Payload* payload) const {
+  std::string text = verb(action);
+  if (payload != nullptr) text += ' ' + show(*payload);
+  if (const std::string name = name_of(object); !name.empty())
+    text += (payload != nullptr ? " -> " : " ") + name;
+  return text;
+}
+
+std::string Tracer::describe(const detail::Access& access, std::uint64_t found) const {
+  if (access.size == 0 || access.is_internal) return verb(access.action);
+  const std::string text = describe(access.action, access.object, nullptr);
+  const std::string operand = show(access.operand, access.size);
+  if (access.action == Action::store) return fmt::format("{} = {}", text, operand);
+  if (access.action == Action::load) return fmt::format("{} = {}", text, show(found, access.size));
+  return fmt::format("{} {} (was {})", text, operand, show(found, access.size));
+}
+
+}  // namespace weft::sim

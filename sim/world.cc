@@ -1,0 +1,166 @@
+#include "weft/sim/world.h"
+
+#include <bit>
+#include <cstring>
+
+#include "weft/runtime/fiber/registry.h"
+#include "weft/runtime/platform/trap.h"
+#include "weft/sim/random.h"
+
+namespace weft::sim {
+namespace {
+
+using detail::Action;
+
+// A task that only loads for so long is spinning.
+constexpr unsigned kLoadsOfASpin = 16;
+
+// There is one OS thread, so plain memory will do. Returns the value found.
+std::uint64_t perform(const detail::Access& access) {
+  std::uint64_t found = 0;
+  std::memcpy(&found, access.object, access.size);
+  std::uint64_t value = access.operand;
+  switch (access.action) {
+    case Action::load:
+      return found;
+    case Action::compare_exchange:
+      if (found != access.expected) return found;
+      break;
+    case Action::fetch_add:
+      value += found;
+      break;
+    case Action::fetch_and:
+      value &= found;
+      break;
+    case Action::fetch_or:
+      value |= found;
+      break;
+    default:
+      break;
+  }
+  std::memcpy(access.object, &value, access.size);
+  return found;
+}
+
+}  // namespace
+
+World& world() {
+  static auto* const instance = new World;
+  return *instance;
+}
+
+std::size_t simulate(const Setup& setup, const std::function<void()>& program) {
+  return world().run(setup, program);
+}
+
+std::size_t World::run(const Setup& setup, const std::function<void()>& program) {
+  if (setup_ != nullptr) detail::trap("simulated runs do not nest");
+  const bool is_fine = setup.grain == Grain::internals;
+  if (std::exchange(last_grain_, setup.grain) == Grain::internals || is_fine)
+    detail::forget_record_history();
+  loads_in_a_row_ = 0;
+  departures_traced_ = 0;
+  timeline.reset();
+  network.reset();
+  tracer_.reset();
+  dispatcher.begin(setup);
+
+  setup_ = &setup;
+  detail::hooks = {.observer = this,
+                   .internal_observer = is_fine ? static_cast<Observer*>(this) : nullptr,
+                   .director = is_fine ? nullptr : &dispatcher};
+  const std::unique_ptr<World, void (*)(World*)> end_of_run(this, [](World* self) {
+    detail::hooks = {};
+    self->setup_ = nullptr;
+  });
+  program();
+  return network.open_sockets();
+}
+
+const Setup& World::setup() const {
+  if (setup_ == nullptr)
+    detail::trap("this binary has the simulated backend, which works only inside a property");
+  return *setup_;
+}
+
+// Not while the runtime holds something for user code that it calls.
+[[gnu::always_inline]] inline bool World::may_switch() const {
+  return dispatcher.current().state->gate != &detail::Gate::tripwire;
+}
+
+[[gnu::always_inline]] inline void World::count(Action action) {
+  std::uint64_t& digest = setup_->record.digest;
+  const std::uint64_t event = dispatcher.acting().id << 8U | static_cast<std::uint8_t>(action);
+  digest =
+      (std::rotl(digest, 29) ^ event) * kGoldenRatio + timeline.now().time_since_epoch().count();
+}
+
+void World::step(Action action, const void* object, Site site, const detail::Payload* payload) {
+  if (may_switch()) [[likely]]
+    dispatcher.schedule_point();
+  loads_in_a_row_ = 0;
+  if (action == Action::yield) dispatcher.give_way();
+  count(action);
+  // A spawn is traced once its child has a name.
+  if (setup_->is_traced && action != Action::spawn) [[unlikely]]
+    emit(tracer_.describe(action, object, payload), site);
+}
+
+std::uint64_t World::access(const detail::Access& access) {
+  loads_in_a_row_ = access.action == Action::load ? loads_in_a_row_ + 1 : 0;
+  if (access.action == Action::spin || loads_in_a_row_ == kLoadsOfASpin) {
+    loads_in_a_row_ = 0;
+    timeline.pass(std::chrono::microseconds(1));
+    dispatcher.give_way();
+  }
+  if (may_switch() || access.action == Action::spin) dispatcher.schedule_point();
+  const std::uint64_t found = access.size != 0 ? perform(access) : 0;
+  count(access.action);
+  if (setup_->is_traced) [[unlikely]]
+    emit(tracer_.describe(access, found), access.site, access.is_internal);
+  return found;
+}
+
+void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
+  count(action);
+  if (setup_->is_traced) [[unlikely]]
+    emit(tracer_.describe(action, object, payload), site);
+}
+
+void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
+  const Actor& actor = dispatcher.add_actor();
+  task.tag = actor.index;
+  if (!setup_->is_traced) [[likely]]
+    return;
+  tracer_.name_task(actor, task, name);
+  // The property's body is the first task, and no part of the story.
+  if (dispatcher.acting().index != 0 || name.given != "main")
+    emit(tracer_.describe(Action::spawn, &task, nullptr), site);
+}
+
+void World::object_created(const void* object, const char* kind) {
+  if (setup_->is_traced) [[unlikely]]
+    tracer_.name_object(object, kind);
+}
+
+std::string World::name_of(const void* object) { return tracer_.name_of(object); }
+
+void World::report(detail::Fault fault, std::string_view message, Site site) {
+  setup_->listener.on_failure(
+      fault == detail::Fault::trap ? FailureKind::trap : FailureKind::exception, message, site);
+}
+
+void World::emit(std::string what, Site site, bool is_internal) {
+  const Record& record = setup_->record;
+  setup_->listener.on_event({.step = record.steps,
+                             .time = timeline.now(),
+                             .digest = record.digest,
+                             .actor = tracer_.name_of(dispatcher.acting()),
+                             .what = std::move(what),
+                             .site = site,
+                             .is_internal = is_internal,
+                             .departs = std::exchange(departures_traced_, record.departure_count) !=
+                                        record.departure_count});
+}
+
+}  // namespace weft::sim
