@@ -50,15 +50,15 @@ sim::Candidate* Pct::pick(const sim::Decision& decision) {
   ++decisions_;
   // A run far longer than expected may have two tasks that starve a third.
   constexpr std::uint32_t kRotateEvery = 16;
+  const bool is_change_point = std::ranges::count(change_points_, decisions_) != 0;
   const bool is_overdue = decisions_ > patience_ && decisions_ % kRotateEvery == 0;
-  if (decision.previous_is_waiting || is_overdue ||
-      std::ranges::count(change_points_, decisions_) != 0) {
+  if (decision.previous_is_waiting || is_overdue || is_change_point) {
     decision.previous->rank = --lowest_rank_;
   }
   sim::Candidate* best = decision.candidates[0];
   for (sim::Candidate* candidate : decision.candidates) {
     if (candidate->rank == 0) candidate->rank = random_.next() | kLeastFreshRank;
-    if (candidate->rank > best->rank) best = candidate;
+    best = candidate->rank > best->rank ? candidate : best;
   }
   return best;
 }

@@ -33,7 +33,7 @@ bool is_eligible(const Actor& actor) {
                               : actor.queued_by->is_free;
   // With one worker, fibers run in the order of its queue.
   const bool is_in_order = pool.crew->size > 1 || pool.crew->can_grow ||
-                           actor.binding == Binding::isolate || actor.queue->front() == actor.task;
+                           actor.binding == Binding::isolate || &actor.queue->front() == actor.task;
   return has_worker && is_in_order;
 }
 

@@ -15,7 +15,8 @@ def weft_library(name, copts = [], **kwargs):
     """A library whose headers are included as "weft/<path>"."""
     cc_library(
         name = name,
-        copts = _WARNINGS + copts,
+        # Pairs of pointers that are stored as vectors are slow to read back.
+        copts = _WARNINGS + ["-fno-tree-slp-vectorize"] + copts,
         include_prefix = "weft/" + native.package_name(),
         linkstatic = True,
         **kwargs

@@ -31,7 +31,7 @@ int serve(std::uint16_t port, unsigned workers, bool with_fibers) {
   std::signal(SIGTERM, stop_running);
   std::signal(SIGINT, stop_running);
   const weft::RunResult result = runtime.run([&] {
-    std::cout << "listening on " << listener->local_address()->to_string() << '\n' << std::flush;
+    std::cerr << "listening on " << listener->local_address()->to_string() << '\n';
     with_fibers ? echo::serve_with_fibers(*listener) : echo::serve_with_isolates(*listener);
   });
   running = nullptr;

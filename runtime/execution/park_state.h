@@ -34,15 +34,17 @@ class ParkState {
   }
 
   // A wake arrives. Only the waker that turns `parked` into `ready` hands the task on.
-  constexpr ParkState woken(Ticket wake) const {
-    if (is_parked_with(wake)) return released();
+  [[gnu::always_inline]] constexpr ParkState woken(Ticket wake) const {
+    if (is_parked_with(wake)) [[likely]]
+      return released();
     return wake != ticket() || phase() == Phase::closed ? *this : in(Phase::latched);
   }
 
   // The task has left its stack. If the result is `ready`, the parker hands it on itself.
-  constexpr ParkState parked() const {
-    if (phase() == Phase::latched) return released();
-    return phase() == Phase::closed ? *this : in(Phase::parked);
+  [[gnu::always_inline]] constexpr ParkState parked() const {
+    if (phase() < Phase::latched) [[likely]]
+      return in(Phase::parked);
+    return phase() == Phase::latched ? released() : *this;
   }
 
   constexpr bool is_parked_with(Ticket wake) const {

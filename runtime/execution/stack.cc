@@ -54,7 +54,8 @@ StackPool& StackPool::of(std::size_t stack_size, std::size_t guard_size) {
 }
 
 Stack* StackPool::take_cold(std::error_code& error) {
-  const std::size_t slot_size = guard_size_ + stack_size_;
+  // An odd number of pages, or all the tops would compete for a few sets of the TLB.
+  const std::size_t slot_size = (guard_size_ + stack_size_) | round_up_to_pages(1);
   std::unique_lock lock(cold_->mutex);
   std::byte* bottom = nullptr;
   if (!cold_->released.empty()) {

@@ -35,9 +35,7 @@ class Channel {
       return refuse_cancelled();
     Section section(*attached_thread());
     Waiter waiter;
-    const Attempt attempt = put(section.thread(), value, [&] {
-      enqueue(core_.senders, waiter, self, std::addressof(value));
-    });
+    const Attempt attempt = put(section.thread(), value, &self, &waiter);
     if (attempt != Attempt::must_wait) [[likely]]
       return finish(attempt, Error::full);
     return wait(section, self, core_.senders, waiter, {core_.describe_send, &core_, site},
@@ -64,8 +62,7 @@ class Channel {
     {
       Section section(*attached_thread());
       Waiter waiter;
-      const Attempt attempt =
-          get(section.thread(), value, [&] { enqueue(core_.receivers, waiter, self, &value); });
+      const Attempt attempt = get(section.thread(), value, &self, &waiter);
       const Result<> got = attempt != Attempt::must_wait
                                ? finish(attempt, Error::empty)
                                : wait(section, self, core_.receivers, waiter,
@@ -81,7 +78,7 @@ class Channel {
   [[nodiscard]] Result<> try_send(T&& value, Site site = Site::current()) {
     detail::step(detail::Action::send, &core_, site, value);
     const detail::Section section;
-    return finish(put(section.thread(), value, [] {}), Error::full);
+    return finish(put(section.thread(), value), Error::full);
   }
 
   [[nodiscard]] Result<> try_send(const T& value, Site site = Site::current())
@@ -95,7 +92,7 @@ class Channel {
     std::optional<T> value;
     {
       const detail::Section section;
-      const Result<> got = finish(get(section.thread(), value, [] {}), Error::empty);
+      const Result<> got = finish(get(section.thread(), value), Error::empty);
       if (!got) return detail::failure(got.error());
     }
     return Result<T>(std::in_place, std::move(*value));
@@ -118,8 +115,10 @@ class Channel {
     return items_ + (index >= core_.capacity ? index - core_.capacity : index);
   }
 
-  template <class OnFull>
-  [[gnu::always_inline]] Attempt put(detail::ThreadState& thread, T& value, OnFull on_full) {
+  // These two enqueue `waiter`, if there is one, where they cannot finish.
+  [[gnu::always_inline]] Attempt put(detail::ThreadState& thread, T& value,
+                                     detail::FiberRecord* self = nullptr,
+                                     detail::Waiter* waiter = nullptr) {
     detail::WakeTicket receiver;
     {
       const detail::Hold hold(thread, core_.bias);
@@ -127,7 +126,10 @@ class Channel {
       if (core_.closed) [[unlikely]]
         return Attempt::closed;
       if (core_.receivers.empty()) {
-        if (core_.count == core_.capacity) return on_full(), Attempt::must_wait;
+        if (core_.count == core_.capacity) {
+          if (waiter != nullptr) enqueue(core_.senders, *waiter, *self, std::addressof(value));
+          return Attempt::must_wait;
+        }
         std::construct_at(item(core_.count), std::move(value));
         ++core_.count;
         return Attempt::done;
@@ -139,16 +141,20 @@ class Channel {
     return Attempt::done;
   }
 
-  template <class OnEmpty>
   [[gnu::always_inline]] Attempt get(detail::ThreadState& thread, std::optional<T>& value,
-                                     OnEmpty on_empty) {
+                                     detail::FiberRecord* self = nullptr,
+                                     detail::Waiter* waiter = nullptr) {
     detail::WakeTicket sender;
     {
       const detail::Hold hold(thread, core_.bias);
       [[maybe_unused]] const Guest guest(thread);
       const bool has_sender = !core_.senders.empty() && !core_.closed;
-      if (core_.count == 0 && !has_sender)
-        return core_.closed ? Attempt::closed : (on_empty(), Attempt::must_wait);
+      if (core_.count == 0 && !has_sender) {
+        if (core_.closed) [[unlikely]]
+          return Attempt::closed;
+        if (waiter != nullptr) enqueue(core_.receivers, *waiter, *self, &value);
+        return Attempt::must_wait;
+      }
       if (core_.count != 0) {
         value.emplace(std::move(items_[core_.first]));
         std::destroy_at(items_ + core_.first);

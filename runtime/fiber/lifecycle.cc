@@ -194,7 +194,8 @@ void drop_reference(FiberRecord& fiber) {
     const Section section;
     const Hold hold(section.thread(), fiber.bias);
     is_last = unreference(fiber);
-    is_forgotten = fiber.state == State::unscheduled && fiber.references == 1;
+    if (!is_last && fiber.state == State::unscheduled) [[unlikely]]
+      is_forgotten = fiber.references == 1;
   }
   if (is_last) {
     destroy_result(fiber);

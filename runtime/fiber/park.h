@@ -32,7 +32,8 @@ enum class Cancellable : bool { no, yes };
                                               Wakeup why) {
   const ParkState before = fiber.park;
   const ParkState after = before.woken(ticket);
-  if (after == before) return false;
+  if (after == before) [[unlikely]]
+    return false;
   fiber.park = after;
   fiber.wakeup = why;
   return before.is_parked_with(ticket);
@@ -53,7 +54,8 @@ enum class Cancellable : bool { no, yes };
 }
 
 // Any thread may wake, inside its gate and holding nothing.
-inline void wake(ThreadState& inside, WakeTicket wake, Wakeup why = Wakeup::signalled) {
+[[gnu::always_inline]] inline void wake(ThreadState& inside, WakeTicket wake,
+                                        Wakeup why = Wakeup::signalled) {
   {
     const Hold hold(inside, wake.fiber->bias);
     if (!apply_wake(*wake.fiber, wake.ticket, why)) return;

@@ -1,64 +1,27 @@
 #include "weft/runtime/isolate/arena.h"
 
 #include <bit>
-#include <optional>
 
 #include "weft/runtime/isolate/claims.h"
 #include "weft/runtime/isolate/shard.h"
 
 namespace weft::detail {
-namespace {
 
-constexpr std::size_t round_up(std::size_t size, std::size_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
+Next crash_on_exception() { return crash(describe_current_exception()); }
 
-[[gnu::cold]] Next crash_on_exception() { return crash(describe_current_exception()); }
-
-}  // namespace
-
-// Nothing may block inside one. They nest, because a handler's spawn runs the child's init.
-class Arena::TurnScope {
- public:
-  explicit TurnScope(Arena& arena)
-      : thread_(*attached_thread()),
-        shard_(arena.shard_),
-        outer_turn_(std::exchange(shard_.turn, &turn)),
-        outer_isolate_(thread_.isolate),
-        fiber_(std::exchange(thread_.fiber, nullptr)) {
-    turn.arena = &arena;
-  }
-  TurnScope(const TurnScope&) = delete;
-  TurnScope& operator=(const TurnScope&) = delete;
-  ~TurnScope() {
-    shard_.turn = outer_turn_;
-    thread_.isolate = outer_isolate_;
-    thread_.fiber = fiber_;
-  }
-
-  void give_to(Slot& slot) { thread_.isolate = turn.slot = &slot; }
-
-  Turn turn;
-
- private:
-  ThreadState& thread_;
-  Shard& shard_;
-  Turn* outer_turn_;
-  Task* outer_isolate_;
-  Task* fiber_;
-};
-
-Arena::Arena(Shard& shard, Worker& worker, unsigned type_index, const IsolateSpec::Entry& entry)
+Arena::Arena(Shard& shard, unsigned type_index, const IsolateSpec::Entry& entry)
     : slot_count_(entry.options.slots),
       slot_mask_(std::bit_ceil(slot_count_) - 1),
-      type_(*entry.type),
-      worker_(worker),
-      shard_(shard),
       mailbox_capacity_(entry.options.mailbox_capacity),
-      address_(type_index << kShardBits | worker.index()),
-      isolate_offset_(round_up(sizeof(Slot), type_.alignment)),
+      address_(type_index << kShardBits | shard.index()),
+      worker_(shard.worker()),
+      resume_(entry.type->resume),
+      destroy_(entry.type->destroy),
+      isolate_offset_(isolate_offset(entry.type->alignment)),
+      stride_(slot_stride(entry.type->size, entry.type->alignment)),
+      shard_(shard),
+      type_(*entry.type),
       reserved_count_(entry.options.reserved_messages) {
-  stride_ = round_up(isolate_offset_ + type_.size, std::max(type_.alignment, alignof(Slot)));
   run = run_turns;
   turns_per_tick = entry.options.turns_per_tick;
 }
@@ -69,9 +32,7 @@ Result<> Arena::reserve() {
   return reserved_messages_.reserve(&shard_, reserved_count_);
 }
 
-[[gnu::always_inline]] inline Slot* Arena::take_slot() {
-  if (free_slots_ != nullptr)
-    return std::exchange(free_slots_, static_cast<Slot*>(free_slots_->next));
+Slot* Arena::add_slot() {
   const std::size_t index = memory_.used() / stride_;
   std::byte* fresh = memory_.extend(stride_);
   if (fresh == nullptr) return nullptr;
@@ -81,80 +42,74 @@ Result<> Arena::reserve() {
   return slot;
 }
 
-// A plain store will do. If a sender's compare-exchange came first, its message arrives with the
-// old id and is dropped; if not, that fails.
-[[gnu::always_inline]] inline void Arena::retire_id(Slot& slot) {
-  const std::uint64_t now = slot.read_admission() & ~kAddressMask;
-  const std::uint64_t next = now + ((slot_mask_ + 1) << kAddressBits);
-  // Rather than wrap round and honour old ids, the slot goes out of use.
-  slot.admission.store(next > now ? next : 0, std::memory_order_relaxed);
+void Arena::announce(Slot& slot, Site site) {
+  worker_.keep_free_for_isolates();
+  hooks.observer->task_created(slot, {.type = type_.name}, site);
 }
 
 [[gnu::always_inline]] inline void Arena::free_slot(Slot& slot) {
   const bool was_built = (std::exchange(slot.flags, 0) & Slot::kLive) != 0;
-  if (was_built && type_.destroy != nullptr) type_.destroy(isolate_in(slot));
-  slot.local_mail = 0;
-  slot.pending_operations = 0;
-  --occupied_;
-  if (slot.read_admission() != 0) slot.next = std::exchange(free_slots_, &slot);
+  if (destroy_ != nullptr && was_built) destroy_(isolate_in(slot));
+
+  if (slot.read_admission() != 0) [[likely]]
+    slot.next = std::exchange(free_slots_, &slot);
 }
 
-[[gnu::always_inline]] inline Next Arena::check_contract(const Slot& slot, const Turn& turn,
-                                                         Next next) const {
-  if (next == Next::wait_io || next == Next::wait_io_or_message) {
-    if (slot.pending_operations == 0)
-      return crash("contract violation: it waits for I/O, and none is pending");
-  } else if (next != Next::crash && !turn.staged.empty()) {
-    return crash("contract violation: it staged I/O, and does not wait for it");
-  } else if (next == Next::yield && type_.resume == nullptr) {
-    return crash("contract violation: it yields, and has no on(weft::Resume)");
+[[gnu::always_inline]] inline void Arena::end(Slot& slot, Turn& turn) {
+  // A plain store will do. If a sender's compare-exchange came first, its message arrives with the
+  // old id and is dropped; if not, that fails. Rather than wrap round and honour old ids, a slot
+  // goes out of use.
+  const std::uint64_t serial = turn.self & ~kAddressMask;
+  const std::uint64_t next_serial = serial + ((slot_mask_ + 1) << kAddressBits);
+  slot.admission.store(next_serial > serial ? next_serial : 0, std::memory_order_relaxed);
+  // What runs from here on is no handler.
+  turn.self = IsolateId().bits();
+  if (!turn.staged.empty() || !slot.claims.empty() || !slot.mailbox.empty()) [[unlikely]] {
+    drop_belongings(slot, turn);
+    if (!slot.claims.empty()) return;  // The kernel may still be using its buffers and sockets.
   }
+  free_slot(slot);
+}
+
+void Arena::drop_belongings(Slot& slot, Turn& turn) {
+  while (Claim* staged = turn.staged.pop_front()) unstage_operation(shard_, *staged);
+  release_claims(*this, slot);
+  while (!slot.mailbox.empty()) shard_.discard(slot.mailbox.pop_front());
+  slot.local_mail = 0;
+  slot.pending_operations = 0;
+}
+
+Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) const {
+  if (next == Next::wait_io || next == Next::wait_io_or_message) {
+    if (slot.pending_operations != 0) return next;
+    return crash("contract violation: it waits for I/O, and none is pending");
+  }
+  if (next == Next::crash) return next;
+  if (!turn.staged.empty())
+    return crash("contract violation: it staged I/O, and does not wait for it");
+  if (next == Next::yield)
+    return crash("contract violation: it yields, and has no on(weft::Resume)");
   return next;
 }
 
-// Acts on what a handler returned. Returns false if the isolate crashed.
-[[gnu::always_inline]] inline bool Arena::settle(Slot& slot, Turn& turn, Next next) {
-  if (next != Next::wait_message || !turn.staged.empty()) {
-    next = check_contract(slot, turn, next);
-    if (next == Next::done || next == Next::crash) {
-      end(slot, turn, next);
-      return next == Next::done;
-    }
-    while (Claim* staged = turn.staged.pop_front()) commit_operation(worker_, slot, *staged);
-    if (next == Next::yield && (slot.flags & Slot::kResumeNow) == 0)
-      slot.flags |= Slot::kResumeSoon;
+bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
+  next = check_contract(slot, turn, next);
+  if (next == Next::done) {
+    end(slot, turn);
+    return true;
   }
-  const bool io_only = next == Next::wait_io;
-  slot.flags = (slot.flags & ~(Slot::kScheduled | Slot::kIoOnly)) | (io_only ? Slot::kIoOnly : 0);
-  const bool has_work =
-      io_only ? slot.mailbox.has_completion()
-              : !slot.mailbox.empty() || (slot.flags & (Slot::kResumeSoon | Slot::kResumeNow)) != 0;
-  if (has_work) schedule(slot);
+  if (next == Next::crash) {
+    // Taken first, since destructors may spawn isolates that crash too.
+    const Crash crashed = shard_.describe_crash(turn.self, type_);
+    end(slot, turn);
+    shard_.report(crashed);
+    return false;
+  }
+  while (Claim* staged = turn.staged.pop_front()) commit_operation(worker_, slot, *staged);
+  if (next == Next::wait_io_or_message) return settle(slot, turn, wait_message);
+  slot.flags = (slot.flags & ~Slot::kScheduled) | Slot::kIoOnly;
+  if (slot.mailbox.has_completion()) schedule(slot);
   return true;
-}
-
-Result<std::uint64_t> Arena::spawn(Construct construct, void* argument, Site site) {
-  Slot* slot = take_slot();
-  if (slot == nullptr) [[unlikely]]
-    return failure(Error::arena_full);
-  ++occupied_;
-  if (hooks.observer != nullptr) [[unlikely]]
-    hooks.observer->task_created(*slot, {.type = type_.name}, site);
-  const std::uint64_t id = id_of(*slot);
-  TurnScope scope(*this);
-  scope.give_to(*slot);
-  slot->flags = Slot::kScheduled;
-  Next next = wait_message;
-  try {
-    construct(isolate_in(*slot), argument);
-    slot->flags |= Slot::kLive;
-    if (type_.init != nullptr) next = type_.init(isolate_in(*slot));
-  } catch (...) {
-    next = crash_on_exception();
-  }
-  if (!settle(*slot, scope.turn, next)) [[unlikely]]
-    return failure(Error::init_failed);
-  return id;
 }
 
 [[gnu::always_inline]] inline Next Arena::handle_mail(Slot& slot, Turn& turn) {
@@ -182,32 +137,42 @@ Result<std::uint64_t> Arena::spawn(Construct construct, void* argument, Site sit
 }
 
 [[gnu::always_inline]] inline Next Arena::take_turn(Slot& slot, Turn& turn) {
-  constexpr std::uint8_t kResume = Slot::kResumeSoon | Slot::kResumeNow;
-  if ((slot.flags & (kResume | Slot::kKilled)) == 0) [[likely]]
-    return handle_mail(slot, turn);
-  if ((slot.flags & Slot::kKilled) != 0) return done;
-  if ((slot.flags & Slot::kIoOnly) != 0) return handle_mail(slot, turn);
-  if ((slot.flags & Slot::kResumeSoon) != 0 && !slot.mailbox.empty()) {
-    slot.flags = (slot.flags & ~kResume) | Slot::kResumeNow;
-    return handle_mail(slot, turn);
+  const std::uint8_t flags = slot.flags;
+  if ((flags & (Slot::kResumes | Slot::kKilled)) != 0) {
+    if ((flags & Slot::kKilled) != 0) [[unlikely]]
+      return done;
+    if ((flags & Slot::kIoOnly) == 0) {
+      slot.flags = flags & ~Slot::kResumes;
+      if ((flags & Slot::kResumeNow) != 0 || slot.mailbox.empty()) {
+        turn.sender = IsolateId().bits();
+        try {
+          return resume_(isolate_in(slot));
+        } catch (...) {
+          return crash_on_exception();
+        }
+      }
+      slot.flags |= Slot::kResumeNow;
+    }
   }
-  slot.flags &= ~kResume;
-  turn.sender = IsolateId().bits();
-  try {
-    return type_.resume(isolate_in(slot));
-  } catch (...) {
-    return crash_on_exception();
-  }
+  return handle_mail(slot, turn);
 }
 
 void Arena::run_turns(Lane& lane, unsigned turns) {
   auto& arena = static_cast<Arena&>(lane);
-  attached_thread()->shard = &arena.shard_;
-  TurnScope scope(arena);
-  for (; turns != 0 && !lane.empty() && !arena.worker_.is_stopping(); --turns) {
-    auto& slot = static_cast<Slot&>(*lane.pop_front());
-    scope.give_to(slot);
-    arena.settle(slot, scope.turn, arena.take_turn(slot, scope.turn));
+  ThreadState& thread = *attached_thread();
+  thread.shard = &arena.shard_;
+  const InternalAtomic<bool>& stopping = arena.worker_.stopping();
+  Turn turn(thread, arena);
+  for (; turns != 0 && !lane.empty() && !stopping.load(std::memory_order_relaxed); --turns) {
+    auto& slot = static_cast<Slot&>(lane.pop_front());
+    turn.task = &slot;
+    turn.self = arena.id_of(slot);
+    const Next next = arena.take_turn(slot, turn);
+    if (next == Next::done && turn.staged.empty()) {
+      arena.end(slot, turn);
+    } else {
+      arena.settle(slot, turn, next);
+    }
   }
 }
 
@@ -221,26 +186,16 @@ void Arena::accept_completion(Slot& slot, Envelope& envelope) {
   if (slot.claims.empty()) free_slot(slot);
 }
 
-void Arena::end(Slot& slot, Turn& turn, Next how) {
-  const std::uint64_t id = id_of(slot);
-  // Taken now, since destructors may spawn isolates that crash too.
-  std::optional<Crash> crashed;
-  if (how == Next::crash) [[unlikely]]
-    crashed = shard_.describe_crash(id, type_);
-  turn.slot = nullptr;  // What runs from here on is no handler.
-  retire_id(slot);
-  while (Claim* staged = turn.staged.pop_front()) unstage_operation(shard_, *staged);
-  if (!slot.claims.empty()) release_claims(*this, slot);
-  while (!slot.mailbox.empty()) shard_.discard(slot.mailbox.pop_front());
-  // The kernel may still be using its buffers and sockets.
-  if (slot.claims.empty()) free_slot(slot);
-  if (crashed) [[unlikely]]
-    shard_.report(*crashed);
+bool Arena::has_isolates() const {
+  for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
+    if ((slot_at(offset).flags & Slot::kLive) != 0) return true;
+  }
+  return false;
 }
 
 void Arena::kill_all() {
   for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
-    Slot& slot = *std::launder(reinterpret_cast<Slot*>(slots_ + offset));
+    Slot& slot = slot_at(offset);
     if ((slot.flags & Slot::kLive) == 0) continue;
     slot.flags |= Slot::kKilled;
     // One that has ended, and waits for its I/O, still counts as scheduled.

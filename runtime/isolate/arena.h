@@ -1,55 +1,88 @@
 // The isolates of one type on one shard: their slots, their mail and their turns.
 #pragma once
 
-#include "weft/runtime/isolate/slot.h"
 #include "weft/runtime/isolate/spec.h"
+#include "weft/runtime/isolate/turn.h"
 #include "weft/runtime/scheduler/worker.h"
 
 namespace weft::detail {
 
-class Arena;
-
-// The handler that a shard is running.
-struct Turn {
-  Arena* arena = nullptr;
-  Slot* slot = nullptr;
-  std::uint64_t sender = IsolateId().bits();
-  List<Claim> staged;
-};
+// Inside a catch block of a handler.
+[[gnu::cold]] Next crash_on_exception();
 
 // Only its shard calls it, unless stated.
 class Arena : private Lane {
  public:
-  Arena(Shard& shard, Worker& worker, unsigned type_index, const IsolateSpec::Entry& entry);
+  Arena(Shard& shard, unsigned type_index, const IsolateSpec::Entry& entry);
   [[nodiscard]] Result<> reserve();
 
   // Any thread may call these.
   const IsolateType& type() const { return type_; }
+  Shard& shard() const { return shard_; }
   unsigned mailbox_capacity() const { return mailbox_capacity_; }
   // The slot that `id` names, whoever is in it now. Null if there is none.
-  [[gnu::always_inline]] Slot* slot_for(std::uint64_t id) const {
-    const std::size_t index = id >> kAddressBits & slot_mask_;
-    return index < slot_count_ ? std::launder(reinterpret_cast<Slot*>(slots_ + index * stride_))
-                               : nullptr;
-  }
-
+  [[gnu::always_inline]] Slot* slot_for(std::uint64_t id) const { return slot_for(id, stride_); }
   // Null if that isolate has ended.
   [[gnu::always_inline]] Slot* find(std::uint64_t id) const {
     Slot* slot = slot_for(id);
     return slot != nullptr && Slot::admits(slot->read_admission(), id) ? slot : nullptr;
   }
-  std::uint64_t id_of(const Slot& slot) const {
-    return (slot.read_admission() & ~kAddressMask) | address_;
+
+  // Null unless `id` is of this arena and lives, with room for local mail and none on its way from
+  // other threads.
+  template <class T>
+  [[gnu::always_inline]] Slot* find_with_room(std::uint64_t id) const {
+    Slot* slot = slot_for(id, slot_stride(sizeof(T), alignof(T)));
+    if (slot == nullptr || (id & kAddressMask) != address_) [[unlikely]]
+      return nullptr;
+    if (slot->read_admission() != (id & ~kAddressMask) || slot->local_mail >= mailbox_capacity_)
+        [[unlikely]]
+      return nullptr;
+    return slot;
   }
+
   void* isolate_in(Slot& slot) const {
     return reinterpret_cast<std::byte*>(&slot) + isolate_offset_;
   }
-  Shard& shard() const { return shard_; }
   EnvelopePool& reserved_messages() { return reserved_messages_; }
 
-  // Builds an isolate with construct(memory, argument), runs its init and returns its id.
-  using Construct = void (*)(void* memory, void* argument);
-  Result<std::uint64_t> spawn(Construct construct, void* argument, Site site);
+  // Builds a T from `source`, which is one or returns one, runs its init, and returns its id.
+  template <class T, class Source>
+  [[gnu::always_inline]] Result<std::uint64_t> spawn(ThreadState& thread, Source&& source,
+                                                     Site site) {
+    Slot* slot = free_slots_;
+    if (slot == nullptr) [[unlikely]] {
+      slot = add_slot();
+      if (slot == nullptr) return failure(Error::arena_full);
+    }
+    free_slots_ = static_cast<Slot*>(slot->next);
+
+    if (hooks.observer != nullptr) [[unlikely]]
+      announce(*slot, site);
+    const std::uint64_t id = id_of(*slot);
+    Turn turn(thread, *this);
+    turn.task = slot;
+    turn.self = id;
+    slot->flags = Slot::kScheduled;
+    Next next = wait_message;
+    try {
+      void* memory = reinterpret_cast<std::byte*>(slot) + isolate_offset(alignof(T));
+      [[maybe_unused]] T* isolate = nullptr;
+      if constexpr (std::is_same_v<T, std::decay_t<Source>>) {
+        isolate = new (memory) T(std::forward<Source>(source));
+      } else {
+        isolate = new (memory) T(std::forward<Source>(source)());
+      }
+      slot->flags |= Slot::kLive;
+      if constexpr (requires { isolate->init(); })
+        next = call_handler([&] { return isolate->init(); });
+    } catch (...) {
+      next = crash_on_exception();
+    }
+    if (!settle(*slot, turn, next)) [[unlikely]]
+      return failure(Error::init_failed);
+    return id;
+  }
 
   // The envelope has its room already.
   [[gnu::always_inline]] void accept(Slot& slot, Envelope& envelope) {
@@ -60,42 +93,70 @@ class Arena : private Lane {
 
   // Makes every isolate end at its next turn.
   void kill_all();
-  bool has_isolates() const { return occupied_ != 0; }
+  bool has_isolates() const;
 
  private:
-  class TurnScope;
+  [[gnu::always_inline]] Slot* slot_for(std::uint64_t id, std::size_t stride) const {
+    const std::size_t index = id >> kAddressBits & slot_mask_;
+    if (index >= slot_count_) [[unlikely]]
+      return nullptr;
+    return std::launder(reinterpret_cast<Slot*>(slots_ + index * stride));
+  }
+
+  [[gnu::always_inline]] std::uint64_t id_of(const Slot& slot) const {
+    return (slot.read_admission() & ~kAddressMask) | address_;
+  }
 
   [[gnu::always_inline]] void schedule(Slot& slot) {
     slot.flags |= Slot::kScheduled;
     worker_.push(slot, *this);
   }
 
+  // Acts on what a handler returned. Returns false if the isolate crashed.
+  [[gnu::always_inline]] bool settle(Slot& slot, Turn& turn, Next next) {
+    const bool is_plain = next == Next::wait_message || (next == Next::yield && resume_ != nullptr);
+    if (!is_plain || !turn.staged.empty()) return settle_other(slot, turn, next);
+    std::uint8_t flags = slot.flags & ~Slot::kIoOnly;
+    if (next == Next::yield && (flags & Slot::kResumeNow) == 0) flags |= Slot::kResumeSoon;
+    const bool has_work = (flags & Slot::kResumes) != 0 || !slot.mailbox.empty();
+    slot.flags = has_work ? flags : flags & ~Slot::kScheduled;
+    if (has_work) worker_.push(slot, *this);
+    return true;
+  }
+
   static void run_turns(Lane& lane, unsigned turns);
-  Slot* take_slot();
+  Slot* add_slot();
+  Slot& slot_at(std::size_t offset) const {
+    return *std::launder(reinterpret_cast<Slot*>(slots_ + offset));
+  }
+  void announce(Slot& slot, Site site);
   Next take_turn(Slot& slot, Turn& turn);
   Next handle_mail(Slot& slot, Turn& turn);
-  bool settle(Slot& slot, Turn& turn, Next next);
+  bool settle_other(Slot& slot, Turn& turn, Next next);
   Next check_contract(const Slot& slot, const Turn& turn, Next next) const;
-  void end(Slot& slot, Turn& turn, Next how);
-  void retire_id(Slot& slot);
+  void end(Slot& slot, Turn& turn);
+  void drop_belongings(Slot& slot, Turn& turn);
   void free_slot(Slot& slot);
 
   Slot* free_slots_ = nullptr;
-  std::size_t occupied_ = 0;
+
   Region memory_;
   EnvelopePool reserved_messages_;
 
   // Constant after boot, and read by other shards.
   alignas(64) std::byte* slots_ = nullptr;
-  std::size_t stride_;
   std::size_t slot_count_;
   std::size_t slot_mask_;
-  const IsolateType& type_;
-  Worker& worker_;
-  Shard& shard_;
   unsigned mailbox_capacity_;
   unsigned address_;
+  Worker& worker_;
+
+  Next (*resume_)(void* isolate);
+  void (*destroy_)(void* isolate);
   std::size_t isolate_offset_;
+  std::size_t stride_;
+  Shard& shard_;
+  const IsolateType& type_;
   std::size_t reserved_count_;
 };
 

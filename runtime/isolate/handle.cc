@@ -2,14 +2,12 @@
 
 namespace weft {
 
-IsolateId self() {
-  const detail::Shard* shard = detail::this_thread().shard;
-  return shard != nullptr ? IsolateId(IsolateId::Bits{shard->current_id()}) : IsolateId();
-}
+using namespace detail;
+
+IsolateId self() { return IsolateId(IsolateId::Bits{Turn::current_id(this_thread())}); }
 
 IsolateId sender() {
-  return self() ? IsolateId(IsolateId::Bits{detail::this_thread().shard->turn->sender})
-                : IsolateId();
+  return self() ? IsolateId(IsolateId::Bits{Turn::current("sender()", {}).sender}) : IsolateId();
 }
 
 }  // namespace weft

@@ -65,7 +65,7 @@ class Handle : public IsolateId {
 template <class T>
 Handle<T> self(T& isolate, Site site = Site::current()) {
   const detail::Turn& turn = detail::turn_of(std::addressof(isolate), "self()", site);
-  return Handle<T>(IsolateId(IsolateId::Bits{turn.arena->id_of(*turn.slot)}));
+  return Handle<T>(IsolateId(IsolateId::Bits{turn.self}));
 }
 
 // The isolate whose handler is running. Empty outside a handler.

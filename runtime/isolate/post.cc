@@ -49,7 +49,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
   }
   envelope->kind = is_local ? Envelope::Kind::local : Envelope::Kind::remote;
   envelope->target = target;
-  envelope->sender = caller != nullptr ? caller->current_id() : IsolateId().bits();
+  envelope->sender = caller != nullptr ? Turn::current_id(thread) : IsolateId().bits();
   return {envelope};
 }
 
@@ -65,8 +65,8 @@ const Task* traced_target(const Shards* shards, std::uint64_t target, const std:
 }
 
 Turn& turn_of(const void* self, const char* call, Site site) {
-  Turn& turn = Shard::current_turn(call, site);
-  if (turn.arena->isolate_in(*turn.slot) != self)
+  Turn& turn = Turn::current(call, site);
+  if (turn.arena.isolate_in(turn.slot()) != self)
     trap(std::string(call) + " takes the calling isolate itself, as *this", site);
   return turn;
 }

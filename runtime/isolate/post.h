@@ -41,20 +41,18 @@ Result<> send_slowly(Shards& shards, Shard* caller, std::uint64_t target, M& mes
 template <class T, class M>
 [[gnu::always_inline]] inline Result<> send_message(std::uint64_t target, M& message, Site site) {
   check_message<T, M>();
-  Shard* shard = Shard::current(site);
+  ThreadState& thread = this_thread();
+  Shard* shard = Shard::of(thread, site);
   if (shard == nullptr) [[unlikely]]
     return failure(Error::stale_handle);
   if (hooks.observer != nullptr) [[unlikely]]
     step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
 
-  Arena* arena = shard_of(target) == shard->index() ? shard->arena_for(target, typeid(T)) : nullptr;
-  Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
-  // One comparison shows that it lives, and that nothing for it is on the way from another worker.
-  if (slot != nullptr && slot->read_admission() == (target & ~kAddressMask) &&
-      slot->local_mail < arena->mailbox_capacity()) [[likely]] {
+  Arena* arena = shard->arena_of<T>();
+  if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {
     if (Envelope* envelope = shard->messages.take()) [[likely]] {
       envelope->handler = deliver<T, M>;
-      envelope->sender = shard->current_id();
+      envelope->sender = Turn::current_id(thread);
       envelope->kind = Envelope::Kind::local;
       envelope->enclose(std::move(message));
       ++slot->local_mail;

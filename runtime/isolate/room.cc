@@ -49,7 +49,7 @@ Result<> send_watch(std::uint64_t target, const std::type_info& type, Watch watc
   envelope->handler = on_room;
   envelope->kind = Envelope::Kind::notice;
   envelope->target = target;
-  envelope->sender = shard.current_id();
+  envelope->sender = Turn::current_id(this_thread());
   envelope->enclose(watch);
   if (watch.is_remote) {
     shard.all().scheduler().post(*envelope, shard_of(target));

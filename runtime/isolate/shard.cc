@@ -8,22 +8,18 @@
 namespace weft {
 namespace detail {
 
-unsigned next_type_number() {
-  static constinit std::atomic<unsigned> count = 0;
-  return count.fetch_add(1, std::memory_order_relaxed);
-}
-
 Shard::Shard(Shards& all, Worker& worker) : all_(all), worker_(worker), index_(worker.index()) {}
 
 Result<> Shard::reserve(const IsolateSpec& spec) {
   Result<> reserved = messages.reserve(this, spec.messages);
   if (reserved) reserved = timers.reserve(this, spec.timers, sizeof(Alarm));
   if (reserved) reserved = operations.reserve(this, spec.operations, sizeof(StagedOperation));
-  for (; reserved && arena_count_ < spec.types.size(); ++arena_count_) {
-    reserved = arenas_
-                   .emplace_back(std::make_unique<Arena>(*this, worker_, arena_count_,
-                                                         spec.types[arena_count_]))
-                   ->reserve();
+  for (std::size_t index = 0; reserved && index < spec.types.size(); ++index) {
+    Arena& arena = *arenas_.emplace_back(std::make_unique<Arena>(*this, index, spec.types[index]));
+    const std::size_t number = arena.type().number->load(std::memory_order_relaxed);
+    arenas_by_number_.resize(std::max(number + 1, arenas_by_number_.size()));
+    arenas_by_number_[number] = &arena;
+    reserved = arena.reserve();
   }
   return reserved;
 }
@@ -34,25 +30,6 @@ Shard* Shard::find_current(Site site) {
     trap("this call needs a fiber or an isolate; from outside, use weft::Isolates", site);
   const auto* shards = static_cast<Shards*>(thread.scheduler->extension());
   return thread.shard = shards != nullptr ? shards->find(thread.worker->index()) : nullptr;
-}
-
-Turn& Shard::current_turn(const char* call, Site site) {
-  const Shard* shard = this_thread().shard;
-  if (shard == nullptr || shard->turn == nullptr || shard->turn->slot == nullptr) [[unlikely]] {
-    trap(std::string(call) + " is only for an isolate's handler", site);
-  }
-  return *shard->turn;
-}
-
-Result<std::uint64_t> Shard::spawn(unsigned type_number, Arena::Construct construct, void* argument,
-                                   Site site) {
-  const unsigned type = all_.type_index(type_number);
-  if (type == kMostTypes) [[unlikely]]
-    return failure(Error::type_not_registered);
-  if (all_.scheduler().is_closing()) [[unlikely]]
-    return failure(Error::cancelled);
-  worker_.keep_free_for_isolates();
-  return arenas_[type]->spawn(construct, argument, site);
 }
 
 void Shard::route(Envelope& envelope) {
@@ -97,6 +74,7 @@ void Shard::report(const Crash& crash) const {
 }
 
 bool Shard::close() {
+  is_closing = true;
   if (!worker_.expects_work() && std::ranges::none_of(arenas_, &Arena::has_isolates)) return false;
   closing_.open = [](Parcel& /*parcel*/) {
     for (const auto& arena : current()->arenas_) arena->kill_all();
@@ -108,7 +86,7 @@ bool Shard::close() {
 }  // namespace detail
 
 Next crash(std::string_view reason) {
-  detail::Shard::current_turn("crash()", {}).arena->shard().crash_reason = reason;
+  detail::Turn::current("crash()", {}).arena.shard().crash_reason = reason;
   return Next::crash;
 }
 

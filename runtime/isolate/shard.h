@@ -18,13 +18,12 @@ class Shard {
   [[nodiscard]] Result<> reserve(const IsolateSpec& spec);
 
   // The calling worker's, or null if its runtime has no isolates. Traps outside the pool.
-  [[gnu::always_inline]] static Shard* current(Site site = {}) {
-    const ThreadState* thread = attached_thread();
-    return thread != nullptr && thread->shard != nullptr ? thread->shard : find_current(site);
+  [[gnu::always_inline]] static Shard* current(Site site = {}) { return of(this_thread(), site); }
+  [[gnu::always_inline]] static Shard* of(const ThreadState& calling_thread, Site site) {
+    if (calling_thread.shard == nullptr) [[unlikely]]
+      return find_current(site);
+    return calling_thread.shard;
   }
-
-  // The calling handler's turn. Traps, naming `call`, if there is none.
-  static Turn& current_turn(const char* call, Site site);
 
   // Any thread may call these.
   unsigned index() const { return index_; }
@@ -32,7 +31,7 @@ class Shard {
   Shards& all() const { return all_; }
   // Null unless `id` has a type of this runtime's, and that is `type`.
   [[gnu::always_inline]] Arena* arena_for(std::uint64_t id, const std::type_info& type) const {
-    if (type_of(id) >= arena_count_) return nullptr;
+    if (type_of(id) >= arenas_.size()) return nullptr;
     Arena& arena = arena_for(id);
     return *arena.type().name == type ? &arena : nullptr;
   }
@@ -41,13 +40,11 @@ class Shard {
     return dropped_messages_.load(std::memory_order_relaxed);
   }
 
-  Result<std::uint64_t> spawn(unsigned type_number, Arena::Construct construct, void* argument,
-                              Site site);
-
-  // The id of the isolate whose handler is running, or the empty one.
-  [[gnu::always_inline]] std::uint64_t current_id() const {
-    return turn != nullptr && turn->slot != nullptr ? turn->arena->id_of(*turn->slot)
-                                                    : IsolateId().bits();
+  // Null if the spec lacks T.
+  template <class T>
+  [[gnu::always_inline]] Arena* arena_of() const {
+    const unsigned number = type_number<T>.load(std::memory_order_relaxed);
+    return number < arenas_by_number_.size() ? arenas_by_number_[number] : nullptr;
   }
 
   // Gets an envelope that has its room to its target, on any shard.
@@ -63,7 +60,7 @@ class Shard {
   // Between runs: ends every isolate during the next one. Returns false if there is nothing to do.
   bool close();
 
-  alignas(64) Turn* turn = nullptr;
+  alignas(64) bool is_closing = false;
   EnvelopePool messages;
   EnvelopePool timers;
   EnvelopePool operations;
@@ -71,7 +68,7 @@ class Shard {
   std::string crash_reason;
 
  private:
-  [[gnu::cold]] static Shard* find_current(Site site);
+  static Shard* find_current(Site site);
 
   std::atomic<std::uint64_t> dropped_messages_ = 0;
   Parcel closing_{};
@@ -79,7 +76,7 @@ class Shard {
   alignas(64) Shards& all_;
   Worker& worker_;
   unsigned index_;
-  unsigned arena_count_ = 0;
+  std::vector<Arena*> arenas_by_number_;
   std::vector<std::unique_ptr<Arena>> arenas_;
 };
 

@@ -18,9 +18,7 @@ std::string check(const char* field, std::size_t value, std::size_t least, std::
 }
 
 std::string find_fault(const IsolateSpec& spec, const IsolateSpec::Entry& entry) {
-  const auto same_type = [&](const IsolateSpec::Entry& other) {
-    return other.type->number() == entry.type->number();
-  };
+  const auto same_type = [&](const IsolateSpec::Entry& other) { return other.type == entry.type; };
   if (std::ranges::count_if(spec.types, same_type) > 1) return "it is added twice";
   for (const std::string& fault :
        {check("slots", entry.options.slots, 1, kLargestPool),
@@ -87,10 +85,11 @@ std::expected<Shards*, Problem> Shards::boot(FiberScheduler& scheduler, IsolateS
 
 Shards::Shards(FiberScheduler& scheduler, IsolateSpec spec)
     : scheduler_(scheduler), spec_(std::move(spec)) {
-  for (std::size_t index = 0; index < spec_.types.size(); ++index) {
-    const unsigned number = spec_.types[index].type->number();
-    if (number >= type_indexes_.size()) type_indexes_.resize(number + 1, kMostTypes);
-    type_indexes_[number] = index;
+  static constinit std::atomic<unsigned> numbers_given = 0;
+  for (const IsolateSpec::Entry& entry : spec_.types) {
+    unsigned none = 0;
+    if (*entry.type->number == none)
+      entry.type->number->compare_exchange_strong(none, ++numbers_given);
   }
 }
 

@@ -23,10 +23,6 @@ class Shards final : public Extension {
   }
   FiberScheduler& scheduler() const { return scheduler_; }
   const IsolateSpec& spec() const { return spec_; }
-  // kMostTypes if the spec lacks it.
-  unsigned type_index(unsigned type_number) const {
-    return type_number < type_indexes_.size() ? type_indexes_[type_number] : kMostTypes;
-  }
   std::uint64_t dropped_messages() const;
 
   // From the calling shard's pool or, if `caller` is null, from the one for outside threads.
@@ -41,7 +37,6 @@ class Shards final : public Extension {
 
   FiberScheduler& scheduler_;
   IsolateSpec spec_;
-  std::vector<std::uint8_t> type_indexes_;
   std::vector<std::unique_ptr<Shard>> shards_;
   struct Boot : Parcel {
     Shards* shards;

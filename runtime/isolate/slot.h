@@ -57,6 +57,7 @@ struct Slot : Task {
     kIoOnly = 4,
     kResumeSoon = 8,  // It has yielded, and one message may go first.
     kResumeNow = 16,
+    kResumes = kResumeSoon | kResumeNow,
     kWatched = 32,  // A sender waits for room.
     kKilled = 64,
   };
@@ -81,5 +82,14 @@ struct Slot : Task {
 };
 
 static_assert(sizeof(Slot) == 48);
+
+// A slot and its isolate, as they lie in an arena.
+constexpr std::size_t isolate_offset(std::size_t alignment) {
+  return (sizeof(Slot) + alignment - 1) / alignment * alignment;
+}
+
+constexpr std::size_t slot_stride(std::size_t size, std::size_t alignment) {
+  return isolate_offset(alignment) + (size + alignof(Slot) - 1) / alignof(Slot) * alignof(Slot);
+}
 
 }  // namespace weft::detail

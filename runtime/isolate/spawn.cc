@@ -16,17 +16,17 @@ Result<> call_on_shard(unsigned shard, void (*job)(void*), void* argument, Site 
   if (!has_shard(*thread.scheduler, shard)) return failure(Error::no_such_shard);
   if (shard == thread.worker->index()) return job(argument), Result<>();
 
-  struct Call : Parcel {
+  struct Errand : Parcel {
     void (*job)(void*);
     void* argument;
     WakeTicket caller;
   };
   const auto open = [](Parcel& parcel) {
-    const auto& call = static_cast<Call&>(parcel);
+    const auto& call = static_cast<Errand&>(parcel);
     call.job(call.argument);
     wake(call.caller);
   };
-  Call call{{nullptr, open}, job, argument, self.next_wake()};
+  Errand call{{nullptr, open}, job, argument, self.next_wake()};
   thread.scheduler->post(call, shard);
   park(self, {[](const void*) { return std::string("to spawn an isolate"); }, nullptr, site},
        Cancellable::no);

@@ -25,23 +25,17 @@ using IsolateOf = Made<std::decay_t<Source>>::Type;
 
 // `Source` is a reference type: an rvalue is moved from only if there is a slot for it.
 template <class Source>
-[[gnu::always_inline]] inline Result<Handle<IsolateOf<Source>>> spawn_in(Shard* shard,
-                                                                         Source&& source,
-                                                                         Site site) {
+[[gnu::always_inline]] inline Result<Handle<IsolateOf<Source>>> spawn_here(Source&& source,
+                                                                           Site site) {
+  ThreadState& thread = this_thread();
+  Shard* shard = Shard::of(thread, site);
   using T = IsolateOf<Source>;
-  if (shard == nullptr) [[unlikely]]
+  Arena* arena = shard != nullptr ? shard->arena_of<T>() : nullptr;
+  if (arena == nullptr) [[unlikely]]
     return failure(Error::type_not_registered);
-  auto* pointer = std::addressof(source);
-  const auto construct = [](void* memory, void* argument) {
-    auto& given = **static_cast<decltype(pointer)*>(argument);
-    if constexpr (std::is_same_v<T, std::decay_t<Source>>) {
-      new (memory) T(static_cast<Source&&>(given));
-    } else {
-      new (memory) T(given());
-    }
-  };
-  const Result<std::uint64_t> id =
-      shard->spawn(type_number<T>(), construct, static_cast<void*>(&pointer), site);
+  if (shard->is_closing) [[unlikely]]
+    return failure(Error::cancelled);
+  const Result<std::uint64_t> id = arena->spawn<T>(thread, std::forward<Source>(source), site);
   if (!id) [[unlikely]]
     return failure(id.error());
   return Handle<T>(IsolateId(IsolateId::Bits{*id}));
@@ -71,7 +65,7 @@ Result<> spawn_later(Shards& shards, unsigned shard, Source source, Then then, S
     auto& opened = static_cast<Envelope&>(parcel);
     Job& job = opened.enclosed<Job>();
     try {
-      job.then(spawn_in(Shard::current(), std::move(job.source), job.site));
+      job.then(spawn_here(std::move(job.source), job.site));
     } catch (...) {
       report_uncollected("the callback of a spawn", std::current_exception(), job.site);
     }
@@ -86,10 +80,10 @@ Result<> spawn_later(Shards& shards, unsigned shard, Source source, Then then, S
 
 // On the caller's shard, from a fiber or an isolate.
 template <class Source>
-[[nodiscard]] Result<Handle<detail::IsolateOf<Source>>> spawn_isolate(Source&& source,
-                                                                      Site site = Site::current()) {
+[[nodiscard, gnu::always_inline]] inline Result<Handle<detail::IsolateOf<Source>>> spawn_isolate(
+    Source&& source, Site site = Site::current()) {
   detail::step(detail::Action::spawn, nullptr, site);
-  return detail::spawn_in(detail::Shard::current(site), std::forward<Source>(source), site);
+  return detail::spawn_here(std::forward<Source>(source), site);
 }
 
 // On any shard, from a fiber, which waits for the outcome even if it is cancelled.
@@ -97,9 +91,7 @@ template <class Source>
 [[nodiscard]] Result<Handle<detail::IsolateOf<Source>>> spawn_isolate_on(
     unsigned shard, Source&& source, Site site = Site::current()) {
   Result<Handle<detail::IsolateOf<Source>>> outcome;
-  auto job = [&] {
-    outcome = detail::spawn_in(detail::Shard::current(), std::forward<Source>(source), site);
-  };
+  auto job = [&] { outcome = detail::spawn_here(std::forward<Source>(source), site); };
   const Result<> called = detail::call_on_shard(
       shard, [](void* self) { (*static_cast<decltype(job)*>(self))(); }, &job, site);
   if (!called) return detail::failure(called.error());

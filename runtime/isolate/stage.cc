@@ -15,23 +15,23 @@ constexpr unsigned kMostPending = 8;
 
 Result<OwnRequest*> stage_operation(Kind kind, Envelope::Handler IsolateType::* handler,
                                     Descriptor* socket, std::uint64_t tag, Site site) {
-  Turn& turn = Shard::current_turn("staging I/O", site);
-  const IsolateType& type = turn.arena->type();
+  Turn& turn = Turn::current("staging I/O", site);
+  const IsolateType& type = turn.arena.type();
   if (type.*handler == nullptr)
     trap(describe(*type.name) + " stages I/O, and has no handler for its completion", site);
   step(action_of(kind), socket, site);
   Descriptor::Use use = Descriptor::use(socket);
   if (!use) return failure(from_errno(EBADF));
-  if (turn.slot->pending_operations == kMostPending) return failure(Error::too_many_operations);
-  auto* staged = turn.arena->shard().operations.take<StagedOperation>();
+  if (turn.slot().pending_operations == kMostPending) return failure(Error::too_many_operations);
+  auto* staged = turn.arena.shard().operations.take<StagedOperation>();
   if (staged == nullptr) return failure(Error::pool_exhausted);
 
-  ++turn.slot->pending_operations;
+  ++turn.slot().pending_operations;
   staged->kind = Envelope::Kind::completion;
   staged->handler = type.*handler;
-  staged->target = turn.arena->id_of(*turn.slot);
+  staged->target = turn.self;
   staged->sender = IsolateId().bits();
-  staged->slot = turn.slot;
+  staged->slot = &turn.slot();
   staged->tag = tag;
   staged->claim = {.envelope = staged, .kind = Claim::Kind::operation};
   turn.staged.push_back(staged->claim);

@@ -16,13 +16,13 @@ void fire(void* target, std::uint64_t /*argument*/) {
 }  // namespace
 
 TimerId arm_alarm(Turn& turn, Alarm& alarm, Deadline when) {
-  Shard& shard = turn.arena->shard();
+  Shard& shard = turn.arena.shard();
   alarm.kind = Envelope::Kind::timer;
-  alarm.target = turn.arena->id_of(*turn.slot);
+  alarm.target = turn.self;
   alarm.sender = IsolateId().bits();
   alarm.serial = ++shard.timers_set << kShardBits | shard.index();
   alarm.claim = {.envelope = &alarm, .kind = Claim::Kind::timer};
-  turn.slot->claims.push_back(alarm.claim);
+  turn.slot().claims.push_back(alarm.claim);
   if (!when.is_never()) {
     alarm.timer.callback = {fire, &alarm, 0};
     const Section section(*attached_thread());
@@ -46,12 +46,11 @@ void cancel_timer(Arena& arena, Slot& slot, Alarm& alarm) {
 
 bool cancel_timer(TimerId timer, Site site) {
   using namespace detail;
-  const Turn& turn = Shard::current_turn("cancel_timer()", site);
-  auto* alarm = static_cast<Alarm*>(turn.arena->shard().timers.at(timer.place));
+  const Turn& turn = Turn::current("cancel_timer()", site);
+  auto* alarm = static_cast<Alarm*>(turn.arena.shard().timers.at(timer.place));
   if (timer.serial == 0 || alarm == nullptr || alarm->serial != timer.serial) return false;
-  if (alarm->target != turn.arena->id_of(*turn.slot))
-    trap("an isolate can cancel only its own timers", site);
-  cancel_timer(*turn.arena, *turn.slot, *alarm);
+  if (alarm->target != turn.self) trap("an isolate can cancel only its own timers", site);
+  cancel_timer(turn.arena, turn.slot(), *alarm);
   return true;
 }
 

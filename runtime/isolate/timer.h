@@ -23,7 +23,7 @@ template <class T, class M>
                                         Site site = Site::current()) {
   detail::check_message<T, M>();
   detail::Turn& turn = detail::turn_of(std::addressof(self), "set_timer()", site);
-  auto* alarm = turn.arena->shard().timers.take<detail::Alarm>();
+  auto* alarm = turn.arena.shard().timers.take<detail::Alarm>();
   if (alarm == nullptr) return detail::failure(Error::pool_exhausted);
   alarm->handler = detail::deliver<T, M>;
   alarm->enclose(std::move(message));

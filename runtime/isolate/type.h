@@ -1,29 +1,26 @@
 // What the runtime knows of an isolate's C++ type.
 #pragma once
 
+#include <atomic>
 #include <typeinfo>
 
 #include "weft/runtime/isolate/envelope.h"
 
 namespace weft::detail {
 
-// A small number for each type, in the order of first use. It stays out of ids.
-unsigned next_type_number();
-
+// A small number for each type, from the first boot that has it; until then, 0. It depends on the
+// process's history, so it stays out of ids.
 template <class T>
-unsigned type_number() {
-  static const unsigned number = next_type_number();
-  return number;
-}
+inline constinit std::atomic<unsigned> type_number = 0;
 
 // A function that the type lacks is null.
 struct IsolateType {
   const std::type_info* name;
-  unsigned (*number)();
+  std::atomic<unsigned>* number;
   std::size_t size;
   std::size_t alignment;
   void (*destroy)(void* isolate);
-  Next (*init)(void* isolate);
+
   Next (*resume)(void* isolate);
   Envelope::Handler on_accepted;
   Envelope::Handler on_connected;
@@ -40,7 +37,7 @@ constexpr Envelope::Handler handler_for() {
 template <class T>
 constexpr IsolateType describe_type() {
   IsolateType type{.name = &typeid(T),
-                   .number = type_number<T>,
+                   .number = &type_number<T>,
                    .size = sizeof(T),
                    .alignment = alignof(T),
                    .on_accepted = handler_for<T, Accepted>(),
@@ -49,11 +46,6 @@ constexpr IsolateType describe_type() {
                    .on_sent = handler_for<T, Sent>()};
   if constexpr (!std::is_trivially_destructible_v<T>) {
     type.destroy = [](void* isolate) { std::destroy_at(static_cast<T*>(isolate)); };
-  }
-  if constexpr (requires(T& isolate) { isolate.init(); }) {
-    type.init = [](void* isolate) {
-      return call_handler([&] { return static_cast<T*>(isolate)->init(); });
-    };
   }
   if constexpr (Handles<T, Resume>) {
     type.resume = [](void* isolate) {

@@ -6,11 +6,11 @@
 
 namespace weft::detail {
 
-bool Bias::acquire(Gate& gate) {
+Bias* Bias::acquire(Gate& gate) {
   const auto self = reinterpret_cast<std::uintptr_t>(&gate);
   for (SpinWait wait;;) {
     std::uintptr_t owner = owner_.load(std::memory_order_acquire);
-    if (owner == self) return false;
+    if (owner == self) return nullptr;
     if (owner == kLocked) {
       wait.pause();
     } else if (owner != kUnlocked) {
@@ -21,9 +21,9 @@ bool Bias::acquire(Gate& gate) {
   }
   const auto user = static_cast<std::uint32_t>(self / alignof(Gate));
   streak_ = std::exchange(last_user_, user) == user ? streak_ + 1 : 1;
-  if (streak_ <= patience_) return true;
+  if (streak_ <= patience_) return this;
   owner_.store(self, std::memory_order_release);
-  return false;
+  return nullptr;
 }
 
 void Bias::revoke(Gate& own, std::uintptr_t owner) {

@@ -79,8 +79,8 @@ class Bias {
   static constexpr std::uintptr_t kUnlocked = 0;
   static constexpr std::uintptr_t kLocked = 1;
 
-  // True if it took the spin lock, false if it got the bias.
-  [[gnu::cold]] bool acquire(Gate& gate);
+  // Returns this if it took the spin lock, and null if it got the bias.
+  Bias* acquire(Gate& gate);
   void revoke(Gate& own, std::uintptr_t owner);
 
   InternalAtomic<std::uintptr_t> owner_;  // A gate, kUnlocked or kLocked.
@@ -92,8 +92,10 @@ class Bias {
 // Exclusive use of one object. Taking it may step out of the section, so hold one at a time.
 class Hold {
  public:
-  [[gnu::always_inline]] Hold(ThreadState& inside, Bias& bias)
-      : locked_(!bias.belongs_to(inside) && bias.acquire(*inside.gate) ? &bias : nullptr) {}
+  [[gnu::always_inline]] Hold(ThreadState& inside, Bias& bias) {
+    if (!bias.belongs_to(inside)) [[unlikely]]
+      locked_ = bias.acquire(*inside.gate);
+  }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   [[gnu::always_inline]] ~Hold() {
@@ -102,7 +104,7 @@ class Hold {
   }
 
  private:
-  Bias* locked_;
+  Bias* locked_ = nullptr;
 };
 
 }  // namespace weft::detail

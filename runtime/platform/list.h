@@ -13,7 +13,7 @@ class List {
   static Node* after(const Node& node) { return node.*kNext; }
   Node* before(const Node& node) const { return &node == first_ ? nullptr : node.*kPrevious; }
 
-  void push_back(Node& node) {
+  [[gnu::always_inline]] void push_back(Node& node) {
     node.*kNext = nullptr;
     if (first_ == nullptr) {
       first_ = node.*kPrevious = &node;
@@ -31,7 +31,7 @@ class List {
     first_ = first_->*kPrevious = &node;
   }
 
-  void remove(Node& node) {
+  [[gnu::always_inline]] void remove(Node& node) {
     Node* next = node.*kNext;
     if (&node == first_) {
       first_ = next;
@@ -43,7 +43,7 @@ class List {
   }
 
   // Null if empty.
-  Node* pop_front() {
+  [[gnu::always_inline]] Node* pop_front() {
     Node* node = first_;
     if (node != nullptr) remove(*node);
     return node;

@@ -1,4 +1,4 @@
-// Free lists for stacks, fiber records and buffers: one for each thread, which trades whole
+// Free lists for stacks, fiber records and the like: one for each thread, which trades whole
 // batches with a depot that all share. Together they are last in, first out.
 //
 // Nothing here is a schedule point, because what the lists hold depends on earlier runs.
@@ -80,11 +80,13 @@ struct ThreadCaches {
   Depot* stack_depot = nullptr;  // Of the one size of stack that `stacks` holds.
   Recycler fibers;
   Recycler buffers;
+  Recycler workers;
 
   void flush() {
     stacks.flush();
     fibers.flush();
     buffers.flush();
+    workers.flush();
   }
 };
 

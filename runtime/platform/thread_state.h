@@ -18,13 +18,17 @@ struct ExceptionState {
   unsigned uncaught;
 };
 
+struct Call {
+  Task* task = nullptr;
+};
+
 struct ThreadState {
   Gate* gate = nullptr;
   Task* fiber = nullptr;  // Null unless a fiber is running and may block.
   Worker* worker = nullptr;
   Scheduler* scheduler = nullptr;
   Shard* shard = nullptr;
-  Task* isolate = nullptr;         // Whose handler is running.
+  Call* call = nullptr;            // Null unless a task with no stack of its own is running.
   const void* callback = nullptr;  // Set inside a callback of an Execution.
   ExceptionState* exceptions = nullptr;
   ThreadCaches* caches = nullptr;

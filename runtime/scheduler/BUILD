@@ -13,6 +13,7 @@ weft_library(
     ],
     deps = [
         "//runtime/execution",
+        "//runtime/memory",
         "//runtime/platform",
     ],
 )

@@ -69,7 +69,7 @@ bool Idler::steal_from(Worker& victim) {
   TaskQueue loot;
   visit_from(own, *gate, [&] { victim.fibers_.give_half(*gate, own, loot); });
   if (loot.empty()) return false;
-  while (Task* task = loot.pop_front()) worker_.push(static_cast<StackTask&>(*task));
+  while (!loot.empty()) worker_.push(static_cast<StackTask&>(loot.pop_front()));
   return true;
 }
 
@@ -120,7 +120,7 @@ void Idler::resign() {
   if (worker_.fibers_.load().stealable != 0) {
     const Section section(*worker_.thread_);
     const bool has_surplus =
-        worker_.fibers_.front() != worker_.fibers_.back() || !worker_.lanes_.empty();
+        &worker_.fibers_.front() != &worker_.fibers_.back() || !worker_.lanes_.empty();
     if (has_surplus) worker_.sleepers_.recruit_watcher();
   }
 }

@@ -9,12 +9,12 @@ static_assert(std::endian::native == std::endian::little, "the layout of Load");
 void RunQueue::serve_oldest() {
   // Bounds the search in a very deep tree, whose ancestors are then the old work.
   constexpr int kMostSkipped = 256;
-  StackTask* task = front();
-  for (int skipped = 0; task != nullptr && task->jumped_queue && skipped < kMostSkipped;
+  Task* task = &front();
+  for (int skipped = 0; static_cast<StackTask*>(task)->jumped_queue && skipped < kMostSkipped;
        ++skipped) {
-    task = static_cast<StackTask*>(task->next);
+    if (task == &back()) return;
+    task = task->next;
   }
-  if (task == nullptr || task == front()) return;
   TaskQueue::remove(*task);
   TaskQueue::push_front(*task);
 }
@@ -24,8 +24,8 @@ void RunQueue::give_half(Gate& victim, Gate& thief, TaskQueue& loot) {
   constexpr std::uint32_t kMostStolen = 256;
   std::uint32_t wanted = std::min((std::bit_cast<Load>(load_).stealable + 1) / 2, kMostStolen);
   // From the back, where a depth-first tree keeps its largest parts.
-  for (Task* next = back(); wanted > 0;) {
-    auto& task = static_cast<StackTask&>(*std::exchange(next, before(*next)));
+  for (Task* next = &back(); wanted > 0;) {
+    auto& task = static_cast<StackTask&>(*std::exchange(next, next->previous));
     if (task.is_pinned()) continue;
     remove(task);
     task.bias.transfer(victim, thief);

@@ -21,7 +21,11 @@ class RunQueue : public TaskQueue {
   // Any thread may ask. Relaxed: it is only a hint, except after a heavy fence.
   Load load() const { return std::bit_cast<Load>(published_.load(std::memory_order_relaxed)); }
 
-  StackTask* front() const { return static_cast<StackTask*>(TaskQueue::front()); }
+  [[gnu::always_inline]] StackTask& pop_front() {
+    auto& task = static_cast<StackTask&>(TaskQueue::pop_front());
+    publish(load_ + kOneTaken - weight(task));
+    return task;
+  }
 
   [[gnu::always_inline]] void push_back(StackTask& task) {
     task.jumped_queue = false;
@@ -35,12 +39,13 @@ class RunQueue : public TaskQueue {
     publish(load_ + weight(task));
   }
 
-  [[gnu::always_inline]] void remove(StackTask& task) {
+  void remove(StackTask& task) {
     TaskQueue::remove(task);
     publish(load_ + kOneTaken - weight(task));
   }
 
-  // Brings the longest-waiting task to the front, past all that jumped the queue.
+  // Brings the longest-waiting task to the front, past all that jumped the queue. There must be
+  // one.
   void serve_oldest();
 
   // Moves up to half of the stealable tasks to `loot`, and their bias with them.

@@ -10,7 +10,45 @@
 
 namespace weft::detail {
 
-class TaskQueue : public List<Task> {};
+// A ring through a sentinel, so that adding and removing need no branch. Its user does the locking.
+class TaskQueue {
+ public:
+  TaskQueue() { end_.next = end_.previous = &end_; }
+  TaskQueue(const TaskQueue&) = delete;
+  TaskQueue& operator=(const TaskQueue&) = delete;
+  ~TaskQueue() = default;
+
+  [[gnu::always_inline]] bool empty() const { return end_.next == &end_; }
+  // These need a queue that is not empty.
+  [[gnu::always_inline]] Task& front() const { return *end_.next; }
+  Task& back() const { return *end_.previous; }
+
+  [[gnu::always_inline]] void push_back(Task& task) { link(*end_.previous, task, end_); }
+  [[gnu::always_inline]] void push_front(Task& task) { link(end_, task, *end_.next); }
+
+  [[gnu::always_inline]] static void remove(Task& task) {
+    task.previous->next = task.next;
+    task.next->previous = task.previous;
+  }
+
+  [[gnu::always_inline]] Task& pop_front() {
+    Task& task = front();
+    end_.next = task.next;
+    task.next->previous = &end_;
+    return task;
+  }
+
+ private:
+  [[gnu::always_inline]] static void link(Task& before, Task& task, Task& after) {
+    task.previous = &before;
+    // Keeps GCC from making one vector store of the two, which is slow to read back.
+    asm("" : "+m"(task.previous));
+    task.next = &after;
+    before.next = after.previous = &task;
+  }
+
+  Task end_;
+};
 
 inline constexpr std::uint16_t kAnyWorker = 0xffff;
 

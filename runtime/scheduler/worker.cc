@@ -9,7 +9,22 @@ namespace {
 // How many times fibers may switch among themselves before the loop gets its turn.
 constexpr unsigned kSlicesPerTick = 128;
 
+constinit Depot spare_workers;
+
 }  // namespace
+
+void* Worker::operator new(std::size_t size) {
+  void* spare = this_thread().caches->workers.take(spare_workers);
+  if (spare == nullptr) return ::operator new(size, std::align_val_t(alignof(Worker)));
+  unpoison(spare, size);
+  return spare;
+}
+
+void Worker::operator delete(void* memory) {
+  auto* spare = new (memory) Recyclable;
+  poison(spare + 1, sizeof(Worker) - sizeof(Recyclable));
+  this_thread().caches->workers.put(*spare, spare_workers);
+}
 
 Worker::Worker(Scheduler& scheduler, unsigned index)
     : index_(index),
@@ -89,9 +104,10 @@ void Worker::open_parcels() {
   parcels_.drain([](Parcel& parcel) { parcel.open(parcel); });
 }
 
-Deadline Worker::next_deadline() {
+Deadline Worker::look_at_timers() {
   const Section section(*thread_);
   const Hold hold(*thread_, timers_bias_);
+  may_have_timers_ = !timers_.empty();
   return timers_.next_deadline();
 }
 
@@ -125,11 +141,9 @@ void Worker::run_tick() {
   }
 
   const Section section(*thread_);
+  if (fibers_.empty() || is_stopping()) return;
   fibers_.serve_oldest();
-  if (StackTask* first = fibers_.front(); first != nullptr && !is_stopping()) {
-    fibers_.remove(*first);
-    run_fibers(*first, kSlicesPerTick);
-  }
+  run_fibers(fibers_.pop_front(), kSlicesPerTick);
 }
 
 [[gnu::always_inline]] inline void Worker::run_fibers(StackTask& first, unsigned slices) {
@@ -159,7 +173,7 @@ void Worker::run_tick() {
 
   if (order.binding == Director::Binding::isolate) {
     auto& lane = static_cast<Lane&>(*order.queue);
-    lane.remove(*order.task);
+    Lane::remove(*order.task);
     lane.push_front(*order.task);
     return lane.run(lane, 1);
   }
@@ -175,8 +189,8 @@ void Worker::announce(StackTask& task) {
     using enum Director::Binding;
     return hooks.director->ready(task, fibers_, task.is_pinned() ? pinned_fiber : fiber);
   }
-  const bool runs_next = thread_->fiber == nullptr && thread_->isolate == nullptr &&
-                         fibers_.front() == &task && lanes_.empty();
+  const bool runs_next = thread_->fiber == nullptr && thread_->call == nullptr &&
+                         &fibers_.front() == &task && lanes_.empty();
   if (!task.is_pinned() && !runs_next) sleepers_.recruit_watcher();
 }
 

@@ -13,9 +13,13 @@
 namespace weft::detail {
 
 // Only its own thread calls it, unless stated.
-class Worker {
+class Worker final {
  public:
   Worker(Scheduler& scheduler, unsigned index);
+
+  // Recycled, since a simulated run makes several and aligned allocation is slow.
+  static void* operator new(std::size_t size);
+  static void operator delete(void* memory);
 
   unsigned index() const { return index_; }
   Port& port() const { return *port_; }
@@ -26,6 +30,8 @@ class Worker {
   [[gnu::always_inline]] bool is_stopping() const {
     return stopping_.load(std::memory_order_relaxed);
   }
+
+  const InternalAtomic<bool>& stopping() const { return stopping_; }
 
   // Fibers. These are called inside the thread's gate.
 
@@ -45,12 +51,11 @@ class Worker {
 
   // Where the running fiber switches to when it stops: straight to the next one, or to the loop.
   [[gnu::always_inline]] Continuation& successor(ThreadState& thread) {
-    StackTask* next = fibers_.front();
-    if (next == nullptr || --slices_left_ == 0 || is_stopping()) [[unlikely]]
+    if (fibers_.empty() || --slices_left_ == 0 || is_stopping()) [[unlikely]]
       return to_loop(thread);
-    fibers_.remove(*next);
-    thread.fiber = next;
-    return next->continuation;
+    StackTask& next = fibers_.pop_front();
+    thread.fiber = &next;
+    return next.continuation;
   }
 
   // Runs on the loop's stack, outside the gate. It may return a task, which then resumes at once.
@@ -77,6 +82,7 @@ class Worker {
   void arm(ThreadState& inside, Timer& timer, Clock::time_point deadline) {
     const Hold hold(inside, timers_bias_);
     timers_.arm(timer, deadline);
+    may_have_timers_ = true;
   }
   void cancel(ThreadState& inside, Timer& timer) {
     const Hold hold(inside, timers_bias_);
@@ -128,7 +134,10 @@ class Worker {
   void take_mail();
   void poll();
   void fire_timers();
-  Deadline next_deadline();
+  [[gnu::always_inline]] Deadline next_deadline() {
+    return may_have_timers_ ? look_at_timers() : Deadline();
+  }
+  Deadline look_at_timers();
   bool has_ready_tasks();
   void run_tick();
   void run_fibers(StackTask& first, unsigned slices);
@@ -149,6 +158,7 @@ class Worker {
   std::unique_ptr<Port> port_;
   Lanes lanes_;
   std::size_t operations_in_flight_ = 0;
+  bool may_have_timers_ = false;
   bool hosts_isolates_ = false;
 
   // Other threads write these.

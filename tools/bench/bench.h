@@ -69,7 +69,7 @@ inline void require(bool holds, const char* what) {
 
 // For Weft's results.
 template <class Result>
-void require(const Result& result) {
+inline void require(const Result& result) {
   require(result.has_value(), "a call failed");
 }
 

@@ -89,7 +89,7 @@ Measurement skynet(Parameters parameters) {
   return watch.milliseconds();
 }
 
-// Passes on each token that it gets, until it has had its share.
+// Sends and receives `rounds` tokens, and passes on all that it can.
 struct Relay {
   struct Link {
     Handle<Relay> next;
@@ -98,35 +98,37 @@ struct Relay {
 
   Next on(Link link) {
     next = link.next;
-    if (link.has_token) held.push_back(id);
+    if (link.has_token) held.insert(held.begin(), id);
     return on(weft::Room());
   }
   Next on(long token) {
-    if (--to_receive == 0) last = token;
-    if (to_send == static_cast<long>(held.size()))
-      return to_send == 0 ? finish() : weft::wait_message;
-    if (held.empty() && next && next.send(token)) [[likely]]
-      return --to_send == 0 ? finish() : weft::wait_message;
-    held.push_back(token);
-    return held.size() == 1 && next ? on(weft::Room()) : weft::wait_message;
+    --to_receive;
+    if (to_send > 1 && is_clear && next.send(token)) [[likely]] {
+      --to_send;
+      return weft::wait_message;
+    }
+    return hold(token);
   }
   Next on(weft::Room /*room*/) {
-    while (!held.empty() && next.send(held.front())) {
+    for (; to_send > 0 && !held.empty() && next.send(held.front()); --to_send)
       held.erase(held.begin());
-      --to_send;
-    }
-    if (!held.empty()) require(next.notify_when_room(*this));
-    return to_send == 0 ? finish() : weft::wait_message;
+    is_clear = to_send == 0 || held.empty();
+    if (!is_clear) require(next.notify_when_room(*this));
+    if (to_send != 0 || to_receive != 0) return weft::wait_message;
+    return report(*results, held.empty() ? 0 : held.front());
   }
-  Next finish() const { return to_receive == 0 ? report(*results, last) : weft::wait_message; }
+  Next hold(long token) {
+    held.push_back(token);
+    return is_clear ? on(weft::Room()) : weft::wait_message;
+  }
 
   long id;
   long to_send;
   long to_receive;
   Results* results;
   Handle<Relay> next;
-  long last = 0;
-  std::vector<long> held;  // While the next mailbox is full.
+  bool is_clear = false;  // It is linked, and does not wait for room.
+  std::vector<long> held;
 };
 
 // `size` relays in a circle, spread over `shards` in blocks. The first `tokens` start with one.
