@@ -86,7 +86,7 @@ std::string read_end(const File& file) {
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   dup2(output.number, STDOUT_FILENO);
   dup2(output.number, STDERR_FILENO);
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // So that a crash loses little.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // So that a crash loses nothing.
   job();
   exit_child();
 }

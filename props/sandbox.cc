@@ -146,9 +146,10 @@ void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
   ++shared_.runs;
   shared_.earlier_steps += std::exchange(shared_.record.steps, 0);
   shared_.event_count = 0;
-  const std::size_t open_sockets = sim::simulate(
-      {chooser, *this, shared_.record, options_.grain, options_.step_limit, is_traced_},
-      [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
+  const std::size_t open_sockets =
+      sim::simulate({chooser, *this, shared_.record, options_.grain, options_.step_limit,
+                     is_traced_, !options_.own_runtime},
+                    [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
   if (open_sockets != 0 && !left_fibers_behind_) {
     fail(FailureKind::leak, fmt::format("leak: {} socket(s) were never closed", open_sockets), {});

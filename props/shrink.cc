@@ -13,7 +13,7 @@ constexpr unsigned kMostChildren = 3000;
 // A smaller argument usually needs another schedule.
 constexpr std::uint64_t kFreshSchedules = 200;
 constexpr std::size_t kShrinksAtOnce = 32;
-constexpr int kRestarts = 6;
+constexpr int kRestarts = 24;
 
 auto cost(const Schedule& schedule) {
   return std::pair(count_preemptions(schedule), schedule.size());

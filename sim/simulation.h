@@ -73,6 +73,9 @@ struct Setup {
   Grain grain = Grain::operations;
   std::uint64_t step_limit = 1'000'000;  // Past it, the run is a livelock.
   bool is_traced = false;
+  // Lets the runtime's reports use the trace's names. The program must not be able to read them, or
+  // tracing would change the run.
+  bool lends_names = false;
 };
 
 // Calls `program` as the main thread of a simulated process, on the calling OS thread. Every

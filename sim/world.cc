@@ -143,7 +143,9 @@ void World::object_created(const void* object, const char* kind) {
     tracer_.name_object(object, kind);
 }
 
-std::string World::name_of(const void* object) { return tracer_.name_of(object); }
+std::string World::name_of(const void* object) {
+  return setup_->lends_names ? tracer_.name_of(object) : std::string();
+}
 
 void World::report(detail::Fault fault, std::string_view message, Site site) {
   setup_->listener.on_failure(

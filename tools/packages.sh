@@ -2,6 +2,8 @@
 # Installs what the build needs. Sourced by tools/bazel and tools/lint.
 
 weft_cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
+# shellcheck disable=SC2034 # The scripts that source this use it.
+weft_build_packages=(g++ liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev)
 
 # Installs those of the named Debian packages that are missing, or says how to.
 need_debian_packages() {

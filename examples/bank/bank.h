@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 
 #include "weft/runtime/fiber.h"
 
@@ -16,7 +15,7 @@ struct Transfer {
 class Accounts {
  public:
   int balance(int account) {
-    const std::lock_guard lock(mutex_);
+    const weft::Lock lock(mutex_);
     return balances_[account];
   }
 
@@ -32,7 +31,7 @@ class Accounts {
   }
 
   void transfer(Transfer transfer) {
-    const std::lock_guard lock(mutex_);
+    const weft::Lock lock(mutex_);
     if (balances_[transfer.from] >= transfer.amount) move(transfer);
   }
 

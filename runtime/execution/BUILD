@@ -5,11 +5,11 @@ weft_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//runtime:__pkg__",
         "//runtime/fiber:__pkg__",
         "//runtime/io:__pkg__",
         "//runtime/isolate:__pkg__",
         "//runtime/scheduler:__pkg__",
-        "//runtime:__pkg__",
         "//sim:__pkg__",
     ],
     deps = [

@@ -103,7 +103,7 @@ class Channel {
   void close(Site site = Site::current()) { core_.close(site); }
 
  private:
-  enum class Attempt : std::uint8_t { done, closed, must_wait };
+  enum class Attempt : std::uint8_t { moved, closed, must_wait };
 
   struct NoGuest {
     explicit NoGuest(detail::ThreadState& /*thread*/) {}
@@ -132,13 +132,13 @@ class Channel {
         }
         std::construct_at(item(core_.count), std::move(value));
         ++core_.count;
-        return Attempt::done;
+        return Attempt::moved;
       }
       static_cast<std::optional<T>*>(core_.receivers.front()->data)->emplace(std::move(value));
       receiver = serve_first(core_.receivers);
     }
     wake(thread, receiver);
-    return Attempt::done;
+    return Attempt::moved;
   }
 
   [[gnu::always_inline]] Attempt get(detail::ThreadState& thread, std::optional<T>& value,
@@ -160,7 +160,7 @@ class Channel {
         std::destroy_at(items_ + core_.first);
         core_.first = core_.first + 1 == core_.capacity ? 0 : core_.first + 1;
         --core_.count;
-        if (!has_sender) return Attempt::done;
+        if (!has_sender) return Attempt::moved;
       }
       T& offered = *static_cast<T*>(core_.senders.front()->data);
       if (value) {
@@ -172,11 +172,11 @@ class Channel {
       sender = serve_first(core_.senders);
     }
     wake(thread, sender);
-    return Attempt::done;
+    return Attempt::moved;
   }
 
   [[gnu::always_inline]] static Result<> finish(Attempt attempt, Error would_wait) {
-    if (attempt == Attempt::done) [[likely]]
+    if (attempt == Attempt::moved) [[likely]]
       return {};
     return detail::failure(attempt == Attempt::closed ? Error::closed : would_wait);
   }

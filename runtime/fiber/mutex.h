@@ -70,4 +70,20 @@ class Mutex {
   detail::List<detail::Waiter> waiters_;
 };
 
+// Like std::lock_guard, but reports show its own line, and not one in the standard library.
+class [[nodiscard]] Lock {
+ public:
+  [[gnu::always_inline]] explicit Lock(Mutex& mutex, Site site = Site::current())
+      : mutex_(mutex), site_(site) {
+    mutex.lock(site);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  [[gnu::always_inline]] ~Lock() { mutex_.unlock(site_); }
+
+ private:
+  Mutex& mutex_;
+  Site site_;
+};
+
 }  // namespace weft

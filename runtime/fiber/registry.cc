@@ -30,7 +30,11 @@ void for_each_record(Visit visit) {
 constinit Depot spare_records;
 
 std::string FiberRecord::name() const {
-  if (hooks.observer != nullptr) return hooks.observer->name_of(static_cast<const Task*>(this));
+  if (hooks.observer != nullptr) {
+    if (std::string traced = hooks.observer->name_of(static_cast<const Task*>(this));
+        !traced.empty())
+      return traced;
+  }
   if (!frame->given_name.empty()) return std::string(frame->given_name);
   const std::string creator =
       frame->creator == kAnyWorker ? "" : std::to_string(frame->creator) + '.';

@@ -5,8 +5,8 @@ weft_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//runtime/isolate:__pkg__",
         "//runtime:__pkg__",
+        "//runtime/isolate:__pkg__",
     ],
     deps = [
         "//runtime/fiber",

@@ -6,6 +6,7 @@ weft_library(
     hdrs = glob(["*.h"]),
     linkopts = ["-pthread"],
     visibility = [
+        "//runtime:__pkg__",
         "//runtime/execution:__pkg__",
         "//runtime/fiber:__pkg__",
         "//runtime/io:__pkg__",
@@ -13,7 +14,6 @@ weft_library(
         "//runtime/memory:__pkg__",
         "//runtime/scheduler:__pkg__",
         "//runtime/uring:__pkg__",
-        "//runtime:__pkg__",
         "//sim:__pkg__",
     ],
 )

@@ -85,7 +85,7 @@ class Observer {
   virtual void task_created(Task& task, TaskName name, Site site) = 0;
   virtual void object_created(const void* object, const char* kind) = 0;
 
-  // What the trace calls a task or an object.
+  // What the trace calls a task or an object. It may be empty.
   virtual std::string name_of(const void* object) = 0;
 
   virtual void report(Fault fault, std::string_view message, Site site) = 0;

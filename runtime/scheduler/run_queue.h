@@ -33,10 +33,13 @@ class RunQueue : public TaskQueue {
     publish(load_ + weight(task));
   }
 
+  // Now and then the longest-waiting task is let in ahead, so that it does not starve.
   void push_front(StackTask& task) {
     task.jumped_queue = true;
     TaskQueue::push_front(task);
     publish(load_ + weight(task));
+    if (++jumps_ % kJumpsPerTurn == 0) [[unlikely]]
+      serve_oldest();
   }
 
   void remove(StackTask& task) {
@@ -44,15 +47,14 @@ class RunQueue : public TaskQueue {
     publish(load_ + kOneTaken - weight(task));
   }
 
-  // Brings the longest-waiting task to the front, past all that jumped the queue. There must be
-  // one.
-  void serve_oldest();
-
   // Moves up to half of the stealable tasks to `loot`, and their bias with them.
   void give_half(Gate& victim, Gate& thief, TaskQueue& loot);
 
  private:
   static constexpr std::uint64_t kOneTaken = std::uint64_t{1} << 32U;
+  static constexpr unsigned kJumpsPerTurn = 128;
+
+  void serve_oldest();
 
   static std::uint64_t weight(const StackTask& task) { return task.is_pinned() ? 0 : 1; }
 
@@ -63,6 +65,7 @@ class RunQueue : public TaskQueue {
 
   std::uint64_t load_ = 0;  // A Load.
   InternalAtomic<std::uint64_t> published_;
+  unsigned jumps_ = 0;
 };
 
 }  // namespace weft::detail

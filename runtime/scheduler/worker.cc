@@ -142,7 +142,7 @@ void Worker::run_tick() {
 
   const Section section(*thread_);
   if (fibers_.empty() || is_stopping()) return;
-  fibers_.serve_oldest();
+
   run_fibers(fibers_.pop_front(), kSlicesPerTick);
 }
 

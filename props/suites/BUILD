@@ -1,0 +1,45 @@
+load("//tools:rules.bzl", "weft_library", "weft_test")
+
+weft_library(
+    name = "programs",
+    testonly = True,
+    srcs = [
+        "ledger.cc",
+        "program.cc",
+        "stage.cc",
+    ],
+    hdrs = [
+        "ledger.h",
+        "program.h",
+        "stage.h",
+    ],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//props",
+        "//runtime",
+        "//tests/support",
+    ],
+)
+
+weft_test(
+    name = "programs_test",
+    srcs = ["programs_test.cc"],
+    deps = [":programs"],
+)
+
+[
+    weft_test(
+        name = name,
+        srcs = [name + ".cc"],
+        deps = [
+            "//props",
+            "//runtime",
+            "//sim",
+            "//tests/support",
+        ],
+    )
+    for name in [
+        "channel_test",
+        "execution_test",
+    ]
+]

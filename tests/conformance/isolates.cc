@@ -1,0 +1,217 @@
+#include <set>
+#include <stdexcept>
+
+#include "weft/tests/conformance/probe.h"
+
+namespace weft::conformance {
+namespace {
+
+struct Small {
+  void on(int /*number*/) {}
+  long state = 0;
+};
+
+std::string boot_problem(IsolateSpec spec) {
+  Runtime runtime({.workers = 2});
+  const auto booted = boot(runtime, std::move(spec));
+  return booted ? "" : booted.error().message;
+}
+
+PROGRAM_TEST(Spec, BadOneIsRefusedWithItsField) {
+  const auto with = [](const TypeOptions& options, IsolateSpec spec = {}) {
+    return boot_problem(std::move(spec.add<Small>(options)));
+  };
+  EXPECT_EQ(with({}, {.shards = 2}), "");
+  EXPECT_THAT(with({.slots = 0}), HasSubstr("Small: slots is 0"));
+  EXPECT_THAT(with({.mailbox_capacity = 65'536}), HasSubstr("mailbox_capacity"));
+  EXPECT_THAT(with({.turns_per_tick = 0}), HasSubstr("turns_per_tick"));
+  EXPECT_THAT(with({}, {.shards = 3}), HasSubstr("shards is 3"));
+  EXPECT_THAT(with({}, {.messages = 0}), HasSubstr("messages"));
+  EXPECT_THAT(with({}, std::move(IsolateSpec().add<Small>())), HasSubstr("twice"));
+  EXPECT_THAT(boot_problem({}), HasSubstr("types"));
+}
+
+PROGRAM_TEST(Spec, BootsOnShardZeroAndTakesSpawnsBeforeTheRun) {
+  Census census;
+  Channel<std::string> log(10);
+  Runtime runtime({.workers = 3});
+  const auto tell_shard = [](Probe& self) {
+    return self.note("on " + std::to_string(shard_id().value_or(9)));
+  };
+  IsolateSpec spec{
+      .on_boot = [&] { EXPECT_OK(spawn_isolate(Probe{&log, tell_shard, census.token()})); }};
+  const Isolates isolates = boot(runtime, std::move(spec.add<Probe>())).value();
+  Handle<Probe> made;
+  EXPECT_OK(isolates.spawn_on(
+      2, [&] { return Probe{&log, tell_shard, census.token()}; },
+      [&](Result<Handle<Probe>> outcome) { made = outcome.value(); }));
+  EXPECT_ERROR(isolates.spawn_on(3, Small(), [](auto /*outcome*/) {}), Error::no_such_shard);
+
+  // Isolates that wait for mail are no deadlock.
+  EXPECT_EQ(problem_of(runtime.run()), "");
+  EXPECT_EQ((std::set{log.try_recv().value(), log.try_recv().value()}),
+            (std::set<std::string>{"on 0", "on 2"}));
+  EXPECT_EQ(made.shard(), 2U);
+  EXPECT_OK(isolates.send(made, 5));
+  EXPECT_EQ(problem_of(runtime.run()), "");
+  EXPECT_EQ(log.try_recv(), "5");
+  EXPECT_EQ(problem_of(runtime.shutdown()), "");
+  EXPECT_EQ(census.alive(), 0);
+}
+
+FIBER_TEST(Arenas, StoreIsolatesDensely, 1) {
+  struct Where {
+    void init() { places->push_back(reinterpret_cast<char*>(this)); }
+    std::vector<char*>* places;
+  };
+  ASSERT_TRUE(boot(std::move(IsolateSpec().add<Where>())));
+  std::vector<char*> places;
+  for (int i = 0; i < 2; ++i) EXPECT_OK(spawn_isolate(Where{&places}));
+  EXPECT_EQ(places.at(1) - places.at(0), 56);
+}
+
+FIBER_TEST(IsolateSpawn, RunsInitAtOnceAndSaysWhyNot, 2) {
+  const Lab lab({.slots = 1});
+  for (unsigned shard = 0; shard < 2; ++shard) {
+    Census census;
+    EXPECT_ERROR(spawn_isolate_on(shard, Small()), Error::type_not_registered);
+    EXPECT_ERROR(spawn_isolate_on(shard, Probe{nullptr, [](Probe&) { return crash("in init"); },
+                                               census.token()}),
+                 Error::init_failed);
+    EXPECT_EQ(census.alive(), 0);
+    EXPECT_EQ(lab.log->try_recv(), "Probe: in init");
+    EXPECT_EQ(lab.start(shard, [](Probe& self) { return self.note("init"); }).shard(), shard);
+    EXPECT_EQ(lab.log->try_recv(), "init");
+    EXPECT_ERROR(spawn_isolate_on(shard, Probe()), Error::arena_full);
+  }
+  EXPECT_ERROR(spawn_isolate_on(2, Probe()), Error::no_such_shard);
+}
+
+FIBER_TEST(IsolateSpawn, NestedInitLeavesItsParentItself, 1) {
+  const Lab lab;
+  lab.start(0, [](Probe& parent) {
+    const Handle<Probe> before = self(parent);
+    const auto child =
+        spawn_isolate(Probe{parent.log, [before](Probe&) {
+                              return before.send(1) && self() != before ? wait_message : crash("?");
+                            }});
+    EXPECT_OK(child);
+    EXPECT_EQ(self(), before);
+    return wait_message;
+  });
+  EXPECT_THAT(lab.next(1), ElementsAre("1"));
+  EXPECT_FALSE(self());
+}
+
+FIBER_TEST(Handles, NeverReachALaterIsolate, 2) {
+  static_assert(sizeof(Handle<Probe>) == sizeof(std::uint64_t));
+  const Lab lab({.slots = 1}, std::move(IsolateSpec().add<Small>()));
+  std::set<Handle<Probe>> dead = {Handle<Probe>()};
+  while (dead.size() < 5)
+    EXPECT_TRUE(dead.insert(lab.start(1, [](Probe&) { return done; })).second);
+  const Handle<Probe> live = lab.start(1);
+  for (const Handle<Probe> handle : dead) EXPECT_ERROR(handle.send(1), Error::stale_handle);
+  EXPECT_ERROR(Handle<Small>(live).send(1), Error::stale_handle);
+  EXPECT_OK(live.send(2));
+  EXPECT_THAT(lab.next(1), ElementsAre("2"));
+}
+
+FIBER_TEST(Handlers, CrashEndsOnlyThatIsolate, 1) {
+  const Lab lab;
+  const Handle<Probe> thrower = lab.start(0);
+  const Handle<Probe> bystander = lab.start(0);
+  Census census;
+  EXPECT_OK(run_in(thrower, [](Probe&) -> Next { throw std::runtime_error("boom"); }));
+  EXPECT_OK(
+      run_in(thrower, [token = census.token()](Probe& self) { return self.note("too late"); }));
+  EXPECT_THAT(lab.next(1), ElementsAre("Probe: boom"));
+  EXPECT_EQ(census.alive(), 0);
+  EXPECT_EQ(lab.isolates.dropped_messages(), 1U);
+  EXPECT_ERROR(thrower.send(1), Error::stale_handle);
+  EXPECT_OK(bystander.send(1));
+  EXPECT_THAT(lab.next(1), ElementsAre("1"));
+}
+
+FIBER_TEST(Handlers, YieldResumesAfterAtMostOneMessage, 1) {
+  const Lab lab;
+  const Handle<Probe> probe = lab.start(0);
+  EXPECT_OK(run_in(probe, [](Probe&) { return yield_turn; }));
+  EXPECT_TRUE(probe.send(1) && probe.send(2));
+  EXPECT_THAT(lab.next(3), ElementsAre("1", "resume", "2"));
+}
+
+TEST(Handlers, BlockingTraps) {
+  expect_trap("only a fiber can block", on_fiber(1, [] {
+                Lab().start(0, [](Probe&) { return sleep(1ms) ? done : wait_message; });
+              }));
+}
+
+TEST(Handlers, CrashThatNobodyHearsOfIsReported) {
+  expect_report("an isolate of type Probe crashed: alone", on_fiber(1, [] {
+                  ASSERT_TRUE(boot(std::move(IsolateSpec().add<Probe>())));
+                  std::ignore =
+                      spawn_isolate(Probe{nullptr, [](Probe&) { return crash("alone"); }});
+                }));
+}
+
+FIBER_TEST(Handlers, FloodedTypeStarvesNoOther, 1) {
+  struct Flood {
+    Next init() { return on(0); }
+    Next on(int /*number*/) { return !*is_over && self(*this).send(0) ? wait_message : done; }
+    std::shared_ptr<bool> is_over;
+  };
+  const Lab lab({}, std::move(IsolateSpec().add<Flood>({.turns_per_tick = 4})));
+  const auto is_over = std::make_shared<bool>();
+  EXPECT_OK(spawn_isolate(Flood{is_over}));
+  EXPECT_OK(lab.start(0).send(1));
+  EXPECT_THAT(lab.next(1), ElementsAre("1"));
+  *is_over = true;
+}
+
+FIBER_TEST(Timers, FireOnceAndNeedNoRoom, 2) {
+  const Lab lab({.mailbox_capacity = 1});
+  const Clock::time_point start = Clock::now();
+  lab.start(1, [start](Probe& self) {
+    for (const int order : {3, 1, 2}) EXPECT_OK(set_timer(self, start + 20ms + order * 1us, order));
+    return wait_message;
+  });
+  EXPECT_THAT(lab.next(3), ElementsAre("1", "2", "3"));
+  EXPECT_GE(Clock::now() - start, 20ms);
+}
+
+FIBER_TEST(Timers, CancelledOneIsNeverHandledEvenIfDue, 1) {
+  const Lab lab;
+  TimerId far;
+  TimerId due;
+  const Handle<Probe> probe = lab.start(0, [&](Probe& self) {
+    const Clock::time_point now = Clock::now();
+    far = set_timer(self, 24h, 1).value();
+    due = set_timer(self, now - 1ns, 2).value();
+    EXPECT_OK(set_timer(self, now - 2ns, Probe::Script([&](Probe& again) {
+                          EXPECT_TRUE(cancel_timer(due) && cancel_timer(far));
+                          EXPECT_FALSE(cancel_timer(due) || cancel_timer({}));
+                          return again.note("cancelled");
+                        })));
+    return wait_message;
+  });
+  EXPECT_THAT(lab.next(1), ElementsAre("cancelled"));
+  EXPECT_OK(probe.send(3));
+  EXPECT_THAT(lab.next(1), ElementsAre("3"));
+}
+
+FIBER_TEST(Timers, OfADeadIsolateAreReleasedAtOnce, 1) {
+  const Lab lab({}, {.timers = 1});
+  Census census;
+  for (int i = 0; i < 2; ++i) {
+    lab.start(0, [&](Probe& self) {
+      EXPECT_OK(
+          set_timer(self, 24h, Probe::Script([token = census.token()](Probe&) { return done; })));
+      EXPECT_ERROR(set_timer(self, 24h, 1), Error::pool_exhausted);
+      return done;
+    });
+    EXPECT_EQ(census.alive(), 0);
+  }
+}
+
+}  // namespace
+}  // namespace weft::conformance

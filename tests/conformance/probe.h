@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "weft/runtime/isolate.h"
+#include "weft/tests/conformance/conformance.h"
+
+namespace weft::conformance {
+
+// An isolate whose behaviour each test gives as lambdas.
+struct Probe {
+  // Through a pointer, since GCC 12's move_only_function needs its parameter types complete.
+  struct Script : std::move_only_function<Next(Probe*)> {
+    Script(std::nullptr_t /*none*/ = nullptr) {}
+    template <std::invocable<Probe&> F>
+    Script(F script)
+        : move_only_function(
+              [own = std::move(script)](Probe* self) mutable { return own(*self); }) {}
+  };
+
+  Next init() { return on_init ? on_init(this) : wait_message; }
+  Next on(Script script) { return script(this); }
+  // Other messages go to the log.
+  Next on(int number) { return note(std::to_string(number)); }
+  Next on(Resume /*resume*/) { return note("resume"); }
+  Next on(Room /*room*/) { return note("room"); }
+  Next on(Accepted accepted) { return keep(std::move(accepted.stream), "accepted"); }
+  Next on(Connected connected) { return keep(std::move(connected.stream), "connected"); }
+  Next on(Sent sent) { return note(sent.error ? "unsent" : "sent " + std::to_string(sent.count)); }
+  Next on(Received received) {
+    if (!received.bytes) return note(received.bytes.error().message());
+    return note("received " + std::string(received.bytes->text()) + " " +
+                std::to_string(received.tag));
+  }
+
+  Next note(std::string line) const {
+    if (log != nullptr) {
+      EXPECT_OK(log->try_send(std::move(line)));
+    }
+    return wait_message;
+  }
+  Next keep(Result<TcpStream> made, const char* line) {
+    if (!made) return note(made.error().message());
+    stream = std::move(*made);
+    return note(line);
+  }
+
+  Channel<std::string>* log = nullptr;
+  Script on_init;
+  Census::Token token;
+  TcpStream stream;
+};
+
+// Boots the calling fiber's runtime with probes, whose crashes also go to the log.
+struct Lab {
+  explicit Lab(const TypeOptions& options = {}, IsolateSpec spec = {})
+      : isolates(boot(complete(std::move(spec), options)).value()) {}
+
+  IsolateSpec complete(IsolateSpec spec, const TypeOptions& options) const {
+    // It also keeps the log for as long as the isolates live.
+    spec.on_crash = [kept = log](const Crash& crash) {
+      EXPECT_OK(kept->try_send(crash.type + ": " + crash.reason));
+    };
+    spec.add<Probe>(options);
+    return spec;
+  }
+
+  Handle<Probe> start(unsigned shard, Probe::Script on_init = nullptr) const {
+    return spawn_isolate_on(shard, Probe{log.get(), std::move(on_init)}).value();
+  }
+
+  std::vector<std::string> next(std::size_t count) const {
+    std::vector<std::string> lines;
+    while (lines.size() < count) lines.push_back(log->recv().value());
+    return lines;
+  }
+
+  std::shared_ptr<Channel<std::string>> log = std::make_shared<Channel<std::string>>(100);
+  Isolates isolates;
+};
+
+template <class F>
+Result<> run_in(Handle<Probe> probe, F script) {
+  return probe.send(Probe::Script(std::move(script)));
+}
+
+}  // namespace weft::conformance

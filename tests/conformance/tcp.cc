@@ -1,0 +1,191 @@
+#include <array>
+#include <vector>
+
+#include "weft/tests/conformance/sockets.h"
+
+namespace weft::conformance {
+namespace {
+
+std::error_code error_of(const std::expected<void, PartialSend>& sent) {
+  return sent ? std::error_code() : sent.error().code;
+}
+
+FIBER_TEST(Tcp, CarriesBytesBothWaysAndHonoursHalfClose, 2) {
+  Pair pair;
+  EXPECT_TRUE(pair.near.send_all("request"));
+  EXPECT_OK(pair.near.shutdown_send());
+  EXPECT_ERROR(pair.near.send("more"), std::errc::broken_pipe);
+  EXPECT_EQ(read_to_end(pair.far), "request");
+  EXPECT_EQ(read_to_end(pair.far), "");
+  EXPECT_TRUE(pair.far.send_all("reply"));
+  pair.far.close();
+  EXPECT_EQ(read_to_end(pair.near), "reply");
+}
+
+HEAVY_FIBER_TEST(Tcp, LongStreamArrivesIntact, 2) {
+  std::string text;
+  for (int i = 0; text.size() < 3'000'000; ++i) text += std::to_string(i);
+  Pair pair;
+  TaskGroup sender;
+  sender.spawn([&] {
+    EXPECT_TRUE(pair.near.send_all(text));
+    pair.near.close();
+  });
+  EXPECT_TRUE(read_to_end(pair.far) == text);
+}
+
+FIBER_TEST(Tcp, EmptySendIsZero, 1) { EXPECT_EQ(Pair().near.send(""), 0U); }
+
+FIBER_TEST(Tcp, ConnectWithNoListenerIsRefused, 1) {
+  const Address address = Server().address;
+  EXPECT_ERROR(TcpStream::connect(address), std::errc::connection_refused);
+}
+
+FIBER_TEST(Tcp, PortIsInUseOnlyWhileItsListenerLives, 1) {
+  Server server;
+  EXPECT_ERROR(TcpListener::listen(server.address), std::errc::address_in_use);
+  const TcpStream client = TcpStream::connect(server.address).value();
+  server.listener.accept()->close();
+  server.listener.close();
+  EXPECT_OK(TcpListener::listen(server.address));
+}
+
+FIBER_TEST(Tcp, ClientCanSendBeforeAccept, 1) {
+  Server server;
+  EXPECT_TRUE(TcpStream::connect(server.address)->send_all("early"));
+  TcpStream accepted = server.listener.accept().value();
+  EXPECT_EQ(read_to_end(accepted), "early");
+}
+
+FIBER_TEST(Tcp, ClosingAListenerResetsQueuedClients, 1) {
+  Server server;
+  TcpStream client = TcpStream::connect(server.address).value();
+  server.listener.close();
+  EXPECT_ERROR(client.recv(), std::errc::connection_reset);
+}
+
+FIBER_TEST(Tcp, SendingToAClosedPeerEndsInBrokenPipe, 1) {
+  Pair pair;
+  pair.far.close();
+  EXPECT_EQ(read_to_end(pair.near), "");
+  EXPECT_EQ(pair.near.send("x"), 1U);
+  Result<std::size_t> sent;
+  while ((sent = pair.near.send("x"))) EXPECT_OK(sleep(100us));
+  EXPECT_EQ(sent.error(), std::errc::broken_pipe);
+}
+
+FIBER_TEST(Tcp, ClosingWithUnreadBytesResets, 1) {
+  Pair pair;
+  EXPECT_TRUE(pair.near.send_all("ab"));
+  EXPECT_EQ(read_exactly(pair.far, 1), "a");
+  pair.far.close();
+  // If the last byte was still on its way, the peer's finish comes first.
+  const Result<Buffer> first = pair.near.recv();
+  EXPECT_TRUE(first ? first->empty() : first.error() == std::errc::connection_reset);
+  EXPECT_EQ(read_to_end(pair.near), "");
+  while (pair.near.send("x")) EXPECT_OK(sleep(100us));
+  EXPECT_ERROR(pair.near.send("x"), std::errc::broken_pipe);
+}
+
+FIBER_TEST(Tcp, DeadlinesLoseNoByte, 2) {
+  Pair pair;
+  EXPECT_ERROR(pair.far.recv(30us), Error::timed_out);
+  TaskGroup sender;
+  sender.spawn([&] {
+    for (const char* piece : {"a", "bc", "def"})
+      EXPECT_TRUE(pair.near.send_all(piece) && sleep(40us));
+  });
+  std::string text;
+  while (text.size() < 6) {
+    std::array<char, 2> room{};
+    const Result<std::size_t> count = pair.far.recv(room, 40us);
+    EXPECT_TRUE(count || count.error() == Error::timed_out);
+    text.append(room.data(), count.value_or(0));
+  }
+  EXPECT_EQ(text, "abcdef");
+}
+
+FIBER_TEST(Tcp, CancelledAcceptLosesNoConnection, 3) {
+  Server server;
+  const auto accepter = spawn([&] { return server.listener.accept(); }).value();
+  TaskGroup client;
+  client.spawn([&] { EXPECT_TRUE(TcpStream::connect(server.address)->send_all("here")); });
+  yield();
+  accepter.cancel();
+  Result<TcpStream> accepted = accepter.join().value();
+  if (!accepted) {
+    EXPECT_EQ(accepted.error(), Error::cancelled);
+    accepted = server.listener.accept();
+  }
+  EXPECT_EQ(read_to_end(accepted.value()), "here");
+}
+
+HEAVY_FIBER_TEST(Tcp, InterruptedSendReportsItsCount, 1) {
+  Pair pair;
+  const auto sent = pair.near.send_all(std::vector<char>(kTooMuch), 20ms);
+  ASSERT_EQ(error_of(sent), Error::timed_out);
+  pair.near.close();
+  EXPECT_EQ(read_to_end(pair.far).size(), sent.error().sent);
+}
+
+FIBER_TEST(Tcp, CloseEndsTheCallsThatWait, 3) {
+  Server server;
+  Pair pair;
+  TaskGroup group;
+  group.spawn([&] { EXPECT_ERROR(server.listener.accept(), Error::closed); });
+  group.spawn([&] { EXPECT_ERROR(pair.near.recv(), Error::closed); });
+  yield();
+  server.listener.close();
+  pair.near.close();
+  group.join();
+  EXPECT_EQ(read_to_end(pair.far), "");
+  EXPECT_ERROR(pair.near.send("x"), Error::closed);
+  EXPECT_ERROR(TcpStream().recv(), Error::closed);
+}
+
+// More than a submission queue holds, and than there are buffers at first.
+HEAVY_FIBER_TEST(Tcp, ManyOperationsAtOnce, 1) {
+  std::vector<Pair> pairs(300);
+  const Deadline soon = 1ms;
+  TaskGroup group;
+  for (Pair& pair : pairs)
+    group.spawn([&] { EXPECT_ERROR(pair.far.recv(soon), Error::timed_out); });
+  group.join();
+  for (Pair& pair : pairs) EXPECT_TRUE(pair.near.send_all("x"));
+  for (Pair& pair : pairs) group.spawn([&] { EXPECT_EQ(pair.far.recv().value().text(), "x"); });
+}
+
+PROGRAM_TEST(Tcp, OperationsCarryOnFromOneRunToTheNext) {
+  Server server;
+  Runtime runtime({.workers = 2});
+  std::string text;
+  EXPECT_OK(runtime.spawn([&] {
+    TcpStream stream = server.listener.accept().value();
+    text = read_to_end(stream);
+  }));
+  EXPECT_OK(runtime.spawn([&] {
+    stop();
+    TcpStream stream = TcpStream::connect(server.address).value();
+    stop();
+    EXPECT_TRUE(stream.send_all("late"));
+  }));
+  for (int run = 0; run < 3; ++run) EXPECT_EQ(problem_of(runtime.run()), "");
+  EXPECT_EQ(text, "late");
+}
+
+PROGRAM_TEST(Tcp, ShutdownCancelsWhatIsInFlight) {
+  Server server;
+  std::error_code told;
+  {
+    Runtime runtime({.workers = 2});
+    EXPECT_EQ(problem_of(runtime.run([&] {
+                stop();
+                told = weft::error_of(server.listener.accept());
+              })),
+              "");
+  }
+  EXPECT_EQ(told, Error::cancelled);
+}
+
+}  // namespace
+}  // namespace weft::conformance

@@ -1,0 +1,70 @@
+load("//tools:rules.bzl", "weft_binary", "weft_test")
+load(":modes.bzl", "in_mode")
+
+package(default_testonly = True)
+
+_DEPS = [
+    "//runtime/uring",
+    "//tests/support",
+    "//tests/support:process",
+]
+
+weft_test(
+    name = "harness_test",
+    srcs = ["harness_test.cc"],
+    data = [
+        "//examples/bank:bank_test",
+        "//examples/bank:racy_test",
+    ],
+    deps = _DEPS,
+)
+
+weft_test(
+    name = "programs_test",
+    srcs = ["programs_test.cc"],
+    data = [
+        "//examples/bank:bank_test",
+        "//examples/echo:server",
+        "//tests/support:without_io_uring",
+        "//tools/bench:fibers",
+        "//tools/bench:isolates",
+        "//tools/bench:simulator",
+    ],
+    deps = _DEPS,
+)
+
+weft_binary(
+    name = "print_traces",
+    srcs = ["print_traces.cc"],
+    deps = [
+        "//examples/echo",
+        "//props",
+        "//props/suites:programs",
+        "//sim",
+        "//third_party:cli11",
+        "//third_party:fmt",
+    ],
+)
+
+[
+    in_mode(
+        name = "print_traces_" + mode,
+        mode = mode,
+        program = ":print_traces",
+    )
+    for mode in [
+        "dbg",
+        "opt",
+    ]
+]
+
+weft_test(
+    name = "determinism_test",
+    srcs = ["determinism_test.cc"],
+    data = [
+        ":print_traces_dbg",
+        ":print_traces_opt",
+    ],
+    tags = ["no_sanitizer"],
+    deps = _DEPS,
+)

@@ -1,0 +1,122 @@
+// The binaries that ship, run as a user runs them.
+#include <arpa/inet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <map>
+#include <thread>
+
+#include "weft/tests/support/matchers.h"
+#include "weft/tests/support/process.h"
+
+namespace weft {
+namespace {
+
+constexpr const char* kServer = "examples/echo/server";
+
+// A client that owes nothing to Weft.
+class Client {
+ public:
+  explicit Client(const std::string& greeting) : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
+    const auto port =
+        static_cast<std::uint16_t>(std::stoi(greeting.substr(greeting.rfind(':') + 1)));
+    const sockaddr_in address{
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+  }
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() { close(socket_); }
+
+  // Sends it, half-closes, and returns all that comes back.
+  std::string exchange(const std::string& text) const {
+    const std::jthread sender([&] {
+      EXPECT_EQ(send(socket_, text.data(), text.size(), MSG_NOSIGNAL),
+                static_cast<ssize_t>(text.size()));
+      shutdown(socket_, SHUT_WR);
+    });
+    std::string echoed;
+    std::array<char, 65'536> room{};
+    for (ssize_t count = 0; (count = recv(socket_, room.data(), room.size(), 0)) > 0;)
+      echoed.append(room.data(), count);
+    return echoed;
+  }
+
+ private:
+  int socket_;
+};
+
+class EchoServer : public testing::TestWithParam<std::tuple<bool, int>> {};
+
+TEST_P(EchoServer, EchoesAndEndsOnSigterm) {
+  SKIP_WITHOUT_IO_URING();
+  const auto [with_fibers, workers] = GetParam();
+  std::vector<std::string> command = {kServer, "--port", "0", "--workers", std::to_string(workers)};
+  if (with_fibers) command.emplace_back("--fibers");
+  Process server(command);
+  const std::string greeting = server.read_line();
+  ASSERT_THAT(greeting, testing::StartsWith("listening on 127.0.0.1:"));
+
+  const Client silent(greeting);
+  std::vector<std::jthread> clients;
+  for (const std::size_t size : {0, 1, 16'384, 16'385, 1'000'000, 20'000'000}) {
+    clients.emplace_back([&greeting, size] {
+      std::string text(size, '\0');
+      for (std::size_t i = 0; i < size; ++i) text[i] = static_cast<char>(i + i / 251);
+      EXPECT_TRUE(Client(greeting).exchange(text) == text) << size;
+    });
+  }
+  clients.clear();
+  server.signal(SIGTERM);
+  const auto [status, output] = server.finish();
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(output, "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Styles, EchoServer,
+                         testing::Combine(testing::Bool(), testing::Values(1, 3)));
+
+TEST(EchoBinary, HoldsNoTestCode) {
+  const auto symbols_of = [](const char* program) {
+    return Process({"nm", "--demangle", program}).finish().output;
+  };
+  const std::string server = symbols_of(kServer);
+  const std::string test = symbols_of("examples/bank/bank_test");
+  EXPECT_TRUE(server.contains("weft::uring::"));
+  for (const char* test_code : {"weft::sim::", "weft::props::", " rc::", "testing::", "fmt::"}) {
+    EXPECT_FALSE(server.contains(test_code)) << test_code;
+    EXPECT_TRUE(test.contains(test_code)) << test_code;
+  }
+}
+
+TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
+  const auto [status, output] = Process({"tests/support/without_io_uring", kServer}).finish();
+  EXPECT_EQ(status, 1);
+  EXPECT_THAT(output,
+              testing::MatchesRegex("echo: io_uring was refused [^\n]*(seccomp|sysctl)[^\n]*\n"));
+}
+
+TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
+  SKIP_WITHOUT_IO_URING();
+  const std::map<std::string, std::vector<std::string>> workloads = {
+      {"fibers", {"yield2", "spawn", "skynet", "pingpong", "ring", "fanin", "idle1m"}},
+      {"isolates",
+       {"spawn", "skynet", "pingpong", "pingpong-local", "ring", "ring-sharded", "fanin", "timers",
+        "idle1m"}},
+      {"simulator", {"counter1", "counter10", "sleep10"}}};
+  for (const auto& [program, names] : workloads) {
+    for (const std::string& name : names) {
+      const auto [status, output] =
+          Process({"tools/bench/" + program, name, program == "simulator" ? "1" : "2", "1000"})
+              .finish();
+      EXPECT_EQ(status, 0);
+      EXPECT_THAT(output, testing::MatchesRegex("weft-" + program + " " + name +
+                                                " [12] [0-9.]+ [A-Za-z/]+\n"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weft

@@ -1,0 +1,20 @@
+load("//tools:rules.bzl", "weft_library", "weft_test")
+
+weft_library(
+    name = "find",
+    testonly = True,
+    hdrs = ["find.h"],
+    deps = [
+        "//props",
+        "//runtime",
+    ],
+)
+
+weft_test(
+    name = "harness_test",
+    srcs = glob(["*.cc"]),
+    deps = [
+        ":find",
+        "//sim",
+    ],
+)

@@ -1,0 +1,33 @@
+load("//tools:rules.bzl", "weft_binary", "weft_library")
+
+package(
+    default_testonly = True,
+    default_visibility = [
+        "//props/suites:__pkg__",
+        "//tests:__subpackages__",
+    ],
+)
+
+weft_library(
+    name = "support",
+    hdrs = [
+        "matchers.h",
+        "tracked.h",
+    ],
+    deps = [
+        "//runtime",
+        "//third_party:gtest",
+    ],
+)
+
+weft_library(
+    name = "process",
+    srcs = ["process.cc"],
+    hdrs = ["process.h"],
+)
+
+# With --run_under, it shows what a machine that refuses io_uring would do.
+weft_binary(
+    name = "without_io_uring",
+    srcs = ["without_io_uring.cc"],
+)

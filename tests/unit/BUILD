@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "weft_test")
+
+weft_test(
+    name = "unit_test",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//runtime",
+        "//runtime/memory",
+        "//runtime/scheduler",
+        "//runtime/uring",
+        "//tests/support",
+    ],
+)

@@ -1,0 +1,58 @@
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include "weft/runtime/isolate.h"
+#include "weft/runtime/memory/sanitizers.h"
+#include "weft/tests/support/matchers.h"
+
+// The sanitizers have their own operator new.
+#if !defined(WEFT_ASAN) && !defined(WEFT_TSAN)
+
+namespace {
+std::atomic<long> allocations = 0;
+}
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
+
+namespace weft {
+namespace {
+
+struct Countdown {
+  Next on(int left) {
+    if (left == 0) return finished->close(), done;
+    return set_timer(*this, Clock::now(), left - 1) ? wait_message : crash("no timer");
+  }
+
+  Channel<int>* finished;
+};
+
+TEST(Isolates, NeverCallTheAllocatorAfterBoot) {
+  SKIP_WITHOUT_IO_URING();
+  Runtime runtime({.workers = 2});
+  ASSERT_TRUE(boot(runtime, std::move(IsolateSpec().add<Countdown>())));
+  const auto count_down_on = [](unsigned shard) {
+    Channel<int> finished(0);
+    const long before = allocations;
+    spawn_isolate_on(shard, Countdown{&finished})->send(3).value();
+    std::ignore = finished.recv();
+    return allocations - before;
+  };
+  EXPECT_TRUE(runtime.run([&] {
+    count_down_on(1);  // Its thread has started by then.
+    for (unsigned i = 0; i < 200; ++i) EXPECT_EQ(count_down_on(i % 2), 0);
+  }));
+}
+
+}  // namespace
+}  // namespace weft
+
+#endif

@@ -1,0 +1,86 @@
+// What only a real kernel can show.
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "weft/runtime/io.h"
+#include "weft/tests/support/matchers.h"
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::ptrdiff_t open_descriptors() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+long times_this_thread_slept() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+TEST(RealThreads, DefaultWorkersFollowTheAffinityMask) {
+  SKIP_WITHOUT_IO_URING();
+  std::jthread([] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    const std::thread::id caller = std::this_thread::get_id();
+    EXPECT_TRUE(Runtime().run([&] {
+      EXPECT_EQ(worker_count(), 1U);
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+    }));
+  });
+}
+
+// Counted and not timed: a worker that kept napping would sleep hundreds of times, and one that
+// spun, never.
+TEST(RealThreads, IdleWorkersSleep) {
+  SKIP_WITHOUT_IO_URING();
+  Runtime runtime({.workers = 3});
+  for (unsigned worker = 0; worker < 3; ++worker) {
+    EXPECT_OK(runtime.spawn({.worker = worker}, [] {
+      const long before = times_this_thread_slept();
+      EXPECT_OK(sleep(500ms));
+      EXPECT_THAT(times_this_thread_slept() - before,
+                  testing::AllOf(testing::Ge(1), testing::Le(100)));
+    }));
+  }
+  EXPECT_TRUE(runtime.run());
+}
+
+TEST(RealThreads, SignalHandlerCanStopARun) {
+  SKIP_WITHOUT_IO_URING();
+  static Runtime* running = nullptr;
+  Runtime runtime({.workers = 2});
+  running = &runtime;
+  std::signal(SIGUSR1, [](int /*signal*/) { running->stop(); });
+  EXPECT_TRUE(runtime.run_until_stopped([] { std::raise(SIGUSR1); }));
+}
+
+TEST(RealThreads, RunsOnOneThreadAndShutsDownOnAnotherWithNoDescriptorLeft) {
+  SKIP_WITHOUT_IO_URING();
+  const std::ptrdiff_t before = open_descriptors();
+  std::error_code told;
+  {
+    Runtime runtime({.workers = 2});
+    const auto main = [&] {
+      TcpListener listener = TcpListener::listen(Address::loopback()).value();
+      TcpStream client = TcpStream::connect(listener.local_address().value()).value();
+      stop();
+      told = error_of(client.recv());
+    };
+    std::jthread([&] { EXPECT_TRUE(runtime.run(main)); }).join();
+  }
+  EXPECT_EQ(told, Error::cancelled);
+  EXPECT_EQ(open_descriptors(), before);
+}
+
+}  // namespace
+}  // namespace weft
