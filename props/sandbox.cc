@@ -7,6 +7,12 @@
 #include <gtest/gtest-spi.h>
 
 #include "weft/runtime/fiber.h"
+#include "weft/runtime/memory/sanitizers.h"
+
+#if defined(WEFT_TSAN)
+// A report must end the run that caused it, and a child must not linger as it exits.
+extern "C" const char* __tsan_default_options() { return "halt_on_error=1:atexit_sleep_ms=0"; }
+#endif
 
 namespace weft::props {
 namespace {
@@ -55,6 +61,15 @@ std::string site_of(const testing::TestPartResult& result) {
   return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), result.line_number());
 }
 
+// It prints what it finds. Only ASan can tell, and it takes milliseconds.
+bool has_leaked_memory() {
+#if defined(WEFT_ASAN)
+  return __lsan_do_recoverable_leak_check() != 0;
+#else
+  return false;
+#endif
+}
+
 std::size_t room_for(const PropertyOptions& options, std::size_t per_step) {
   return per_step * (std::min(options.step_limit, kLargestStepLimit) + 1);
 }
@@ -62,7 +77,7 @@ std::size_t room_for(const PropertyOptions& options, std::size_t per_step) {
 }  // namespace
 
 struct Sandbox::Shared {
-  enum class State : std::uint8_t { running, finished, failed, spoilt };
+  enum class State : std::uint8_t { running, finished, failed, spoilt, leaky };
 
   State state;
   std::uint64_t attempt;
@@ -105,11 +120,20 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
            std::atomic_ref(shared_.earlier_steps).load(std::memory_order_relaxed) +
            std::atomic_ref(shared_.runs).load(std::memory_order_relaxed);
   };
-  for (;; first = shared_.attempt + 1) {
+  for (;;) {
+    const Seed seed_at_start = shared_.seed;
     shared_.state = Shared::State::running;
     ChildEnd end = run_in_child([&] { serve_batch(first, attempt); }, progress, kPatience);
     Verdict verdict{.attempt = shared_.attempt, .output = std::move(end.output)};
-    if (shared_.state == Shared::State::spoilt) continue;
+    if (shared_.state == Shared::State::spoilt) {
+      first = shared_.attempt + 1;
+      continue;
+    }
+    if (shared_.state == Shared::State::leaky) {  // Again, to find which run it was.
+      looks_for_leaks_ = true;
+      shared_.seed = seed_at_start;
+      continue;
+    }
     if (shared_.state == Shared::State::failed) {
       verdict.failure = {shared_.kind, shared_.message.str(), shared_.site.str()};
     } else if (end.hung) {
@@ -139,7 +163,8 @@ void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uin
     fail(FailureKind::exception,
          "generating the arguments threw: " + detail::describe_current_exception(), {});
   }
-  shared_.state = Shared::State::finished;
+  shared_.state =
+      !looks_for_leaks_ && has_leaked_memory() ? Shared::State::leaky : Shared::State::finished;
 }
 
 void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
@@ -151,7 +176,10 @@ void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
                      is_traced_, !options_.own_runtime},
                     [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
-  if (open_sockets != 0 && !left_fibers_behind_) {
+  if (left_fibers_behind_) return;
+  if (looks_for_leaks_ && has_leaked_memory())
+    fail(FailureKind::leak, "leak: memory was never freed", {});
+  if (open_sockets != 0) {
     fail(FailureKind::leak, fmt::format("leak: {} socket(s) were never closed", open_sockets), {});
   }
 }

@@ -58,6 +58,7 @@ class Sandbox final : private sim::Listener {
   SharedMemory events_;
   Shared& shared_;
   bool is_traced_ = false;
+  bool looks_for_leaks_ = false;  // After each run, and not only after a batch.
   bool body_has_returned_ = false;
   bool left_fibers_behind_ = false;
 };

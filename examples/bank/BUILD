@@ -2,6 +2,11 @@ load("//tools:rules.bzl", "weft_library", "weft_test")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
+exports_files([
+    "bank.h",
+    "racy_test.cc",
+])
+
 weft_library(
     name = "bank",
     hdrs = ["bank.h"],

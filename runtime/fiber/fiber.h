@@ -15,6 +15,7 @@ std::string describe_join(const void* fiber);
 
 [[gnu::always_inline]] inline Result<> await_end(FiberRecord& fiber, Deadline deadline, Site site) {
   step(Action::join, static_cast<Task*>(&fiber), site);
+  Wakeup wakeup = Wakeup::signalled;
   {
     Section section;
     auto* self = static_cast<FiberRecord*>(section.thread().fiber);
@@ -27,12 +28,12 @@ std::string describe_join(const void* fiber);
     }
     if (!has_ended) {
       if (&blocking_fiber(site) == &fiber) trap("a fiber cannot join itself", site);
-      const Wakeup wakeup = await_turn(section, *self, fiber.bias, fiber.joiners, waiter,
-                                       {describe_join, &fiber, site}, Cancellable::yes, deadline);
-      if (wakeup != Wakeup::signalled) [[unlikely]]
-        return interrupted(wakeup);
+      wakeup = await_turn(section, *self, fiber.bias, fiber.joiners, waiter,
+                          {describe_join, &fiber, site}, Cancellable::yes, deadline);
     }
   }
+  if (wakeup != Wakeup::signalled) [[unlikely]]
+    return wakeup == Wakeup::cancelled ? refuse_cancelled() : interrupted(wakeup);
   if (fiber.state != FiberRecord::State::returned) [[unlikely]]
     return collect_failure(fiber);
   return {};

@@ -116,6 +116,21 @@ FIBER_TEST(Handles, NeverReachALaterIsolate, 2) {
   EXPECT_THAT(lab.next(1), ElementsAre("2"));
 }
 
+// So many slots leave a handle 18 bits for the generation.
+HEAVY_FIBER_TEST(Handles, StayStaleWhenASlotRunsOutOfGenerations, 1) {
+  struct Brief {
+    static Next init() { return done; }
+    static void on(int /*number*/) {}
+  };
+  ASSERT_TRUE(boot(std::move(IsolateSpec().add<Brief>({.slots = std::size_t{1} << 28U}))));
+  const Handle<Brief> first = spawn_isolate(Brief()).value();
+  int honoured = 0;
+  for (int i = 0; i < (1 << 18) + 2; ++i)
+    honoured += spawn_isolate(Brief()).value() == first ? 1 : 0;
+  EXPECT_EQ(honoured, 0);
+  EXPECT_ERROR(first.send(1), Error::stale_handle);
+}
+
 FIBER_TEST(Handlers, CrashEndsOnlyThatIsolate, 1) {
   const Lab lab;
   const Handle<Probe> thrower = lab.start(0);

@@ -121,11 +121,18 @@ PROGRAM_TEST(Shutdown, DestroysWhatNeverRanAndCancelsTheRest) {
 
 PROGRAM_TEST(Shutdown, NamesFibersThatWillNotReturn) {
   Runtime runtime({.workers = 1, .shutdown_grace = 200us});
-  EXPECT_OK(runtime.spawn({.name = "stubborn"}, [] {
-    for (stop();;) std::ignore = sleep(1h);
+  const Fiber<> stubborn = runtime
+                               .spawn({.name = "stubborn"},
+                                      [] {
+                                        for (;;) std::ignore = sleep(1h);
+                                      })
+                               .value();
+  EXPECT_OK(runtime.spawn({.name = "faithful"}, [&] {
+    for (stop();;) std::ignore = stubborn.join();
   }));
   EXPECT_EQ(problem_of(runtime.run()), "");
-  EXPECT_THAT(problem_of(runtime.shutdown()), HasSubstr("stubborn"));
+  EXPECT_THAT(problem_of(runtime.shutdown()),
+              testing::AllOf(HasSubstr("stubborn"), HasSubstr("faithful")));
 }
 
 TEST(Shutdown, MisuseTraps) {

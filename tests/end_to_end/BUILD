@@ -13,6 +13,9 @@ weft_test(
     name = "harness_test",
     srcs = ["harness_test.cc"],
     data = [
+        "//:README.md",
+        "//examples/bank:bank.h",
+        "//examples/bank:racy_test.cc",
         "//examples/bank:bank_test",
         "//examples/bank:racy_test",
     ],
@@ -23,6 +26,10 @@ weft_test(
     name = "programs_test",
     srcs = ["programs_test.cc"],
     data = [
+        "//docs:executions",
+        "//docs:fibers",
+        "//docs:isolates",
+        "//docs:sockets",
         "//examples/bank:bank_test",
         "//examples/echo:server",
         "//tests/support:without_io_uring",

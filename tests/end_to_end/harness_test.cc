@@ -1,6 +1,7 @@
 // Test programs, run as Bazel runs them.
 #include <fstream>
 #include <regex>
+#include <sstream>
 
 #include <gmock/gmock.h>
 
@@ -22,6 +23,12 @@ std::string capture(const std::string& text, const char* pattern) {
   EXPECT_TRUE(std::regex_search(text, match, std::regex(pattern))) << pattern << " is not in\n"
                                                                    << text;
   return match.empty() ? "" : match.str(1);
+}
+
+std::string read_file(const std::string& path) {
+  std::string text;
+  std::getline(std::ifstream(path), text, '\0');
+  return text;
 }
 
 // From the assertion to the end of the command.
@@ -49,6 +56,19 @@ TEST(RacyBank, ReportIsSmallAndItsCommandFailsTheSameWayEveryTime) {
     ASSERT_EQ(story(replay.output), story(output));
   }
   EXPECT_THAT(run("bank_test", environment).output, HasSubstr("diverged at step"));
+}
+
+TEST(RacyBank, IsWhatTheReadmeShows) {
+  const std::string readme = read_file("README.md");
+  const std::string output = run("racy_test").output;
+  EXPECT_THAT(readme, HasSubstr(story(output).substr(0, story(output).find("Replay it"))));
+  EXPECT_THAT(readme, HasSubstr(capture(output, "(Bank.NeverOverdraws failed .*)")));
+  EXPECT_THAT(readme, HasSubstr(capture(output, "(//examples/bank:racy_test .*)")));
+
+  const std::string sources =
+      read_file("examples/bank/bank.h") + read_file("examples/bank/racy_test.cc");
+  std::istringstream code(capture(readme, "```cpp\n([^`]*)```"));
+  for (std::string line; std::getline(code, line);) EXPECT_THAT(sources, HasSubstr(line));
 }
 
 TEST(Settings, ReplayThatMatchesNoTestFails) {
@@ -94,9 +114,7 @@ TEST(GoogleTest, ShardsAndWritesXml) {
       run("racy_test", {"GTEST_TOTAL_SHARDS=2", "GTEST_SHARD_INDEX=0", "XML_OUTPUT_FILE=" + path})
           .status,
       1);
-  std::string xml;
-  std::getline(std::ifstream(path), xml, '\0');
-  EXPECT_THAT(xml, AllOf(HasSubstr("failures=\"1\""), HasSubstr("WEFT_REPLAY=")));
+  EXPECT_THAT(read_file(path), AllOf(HasSubstr("failures=\"1\""), HasSubstr("WEFT_REPLAY=")));
 }
 
 }  // namespace

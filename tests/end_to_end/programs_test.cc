@@ -98,6 +98,15 @@ TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
               testing::MatchesRegex("echo: io_uring was refused [^\n]*(seccomp|sysctl)[^\n]*\n"));
 }
 
+TEST(Docs, ProgramsPrintWhatTheySay) {
+  SKIP_WITHOUT_IO_URING();
+  for (const std::string page : {"executions", "fibers", "isolates", "sockets"}) {
+    const auto [status, output] = Process({"docs/" + page}).finish();
+    EXPECT_EQ(status, 0) << page;
+    EXPECT_EQ(output, "6\n") << page;
+  }
+}
+
 TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
   SKIP_WITHOUT_IO_URING();
   const std::map<std::string, std::vector<std::string>> workloads = {

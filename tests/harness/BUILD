@@ -15,6 +15,7 @@ weft_test(
     srcs = glob(["*.cc"]),
     deps = [
         ":find",
+        "//runtime/memory",
         "//sim",
     ],
 )

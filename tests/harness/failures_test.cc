@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "weft/runtime/io.h"
+#include "weft/runtime/memory/sanitizers.h"
 #include "weft/tests/harness/find.h"
 
 namespace weft::props {
@@ -118,6 +119,26 @@ TEST(Deadlocks, NameWhoWaitsForWhat) {
                   "  diner waits to lock Mutex#2, held by diner#2  failures_test.cc:[0-9]+\n"
                   "  diner#2 waits to lock Mutex#1, held by diner  "));
   EXPECT_EQ(count_preemptions(finding.run.schedule), 1U);
+}
+
+#if defined(WEFT_ASAN)
+TEST(Leaks, AreTracedToTheirRun) {
+  const Finding finding = find(
+      [](unsigned count) {
+        for (unsigned i = 0; count >= 3 && i < 100; ++i) testing::PrintToString(new int);
+      },
+      {.runs = 40});
+  EXPECT_EQ(kind_of(finding), FailureKind::leak);
+  EXPECT_THAT(finding.arguments, ElementsAre("3"));
+}
+#endif
+
+TEST(Hangs, EndTheChild) {
+  const auto spin = [] {
+    for (const std::atomic<bool> never; !never;) {
+    }
+  };
+  EXPECT_TRUE(run_in_child(spin, [] { return 0; }, 0s).hung);
 }
 
 TEST(Endings, FibersLeftRunningAreNoFailure) {

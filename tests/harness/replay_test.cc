@@ -39,7 +39,8 @@ TEST(Replay, SaysWhereItDiverges) {
   extra_step_at = 4;
   EXPECT_THAT(replay({subject}, token).report,
               HasSubstr("diverged at step 7, `main yield` (it still matched at step 6)"));
-  EXPECT_THAT(replay({make_subject([] { std::_Exit(0); })}, token).report, HasSubstr("ended early"));
+  EXPECT_THAT(replay({make_subject([] { std::_Exit(0); })}, token).report,
+              HasSubstr("ended early"));
   EXPECT_THAT(replay({make_subject([](int /*number*/) {})}, token).report,
               HasSubstr("at step 0: its arguments"));
 }

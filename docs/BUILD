@@ -1,0 +1,43 @@
+"""Compiles the code on each page, and runs the tests in it."""
+
+load("//tools:rules.bzl", "weft_binary", "weft_test")
+
+[
+    genrule(
+        name = page + "_code",
+        srcs = [page + ".md"],
+        outs = [page + ".cc"],
+        cmd = "sed -n '/^```cpp$$/,/^```$$/{/^```/!p}' $< > $@",
+    )
+    for page in [
+        "executions",
+        "fibers",
+        "isolates",
+        "properties",
+        "sockets",
+    ]
+]
+
+[
+    weft_binary(
+        name = page,
+        srcs = [page + ".cc"],
+        visibility = ["//tests:__subpackages__"],
+        deps = [
+            "//runtime",
+            "//runtime/uring",
+        ],
+    )
+    for page in [
+        "executions",
+        "fibers",
+        "isolates",
+        "sockets",
+    ]
+]
+
+weft_test(
+    name = "properties",
+    srcs = ["properties.cc"],
+    deps = ["//props"],
+)
