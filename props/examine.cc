@@ -10,6 +10,9 @@ namespace {
 
 // A shell takes no longer word.
 constexpr std::size_t kLongestToken = 100'000;
+// A search's report fits a screen. Whoever replays wants the whole story.
+constexpr std::size_t kEventsOnAScreen = 16;
+constexpr std::size_t kEventsInAReplay = 500;
 
 std::uint32_t hash_arguments(const std::vector<std::string>& arguments) {
   return sim::hash_text(fmt::format("{}", fmt::join(arguments, "\n"))) >> 48U;
@@ -35,11 +38,12 @@ bool shows(const Finding& finding, const Failure& failure) {
   return finding.run.failure && failure.is_reproduced_by(*finding.run.failure);
 }
 
-void write_report(Finding& finding, const Examination& examination, const std::string& headline) {
-  finding.report =
-      fmt::format("{} {}\n\n{}Replay it:\n  {}", examination.address.test, headline,
-                  describe_run(finding.run, examination.subject.parameters, finding.arguments),
-                  replay_command(examination.address, finding.token));
+void write_report(Finding& finding, const Examination& examination, const std::string& headline,
+                  std::size_t most_events = kEventsOnAScreen) {
+  finding.report = fmt::format(
+      "{} {}\n\n{}Replay it:\n  {}", examination.address.test, headline,
+      describe_run(finding.run, examination.subject.parameters, finding.arguments, most_events),
+      replay_command(examination.address, finding.token));
 }
 
 Finding explain(const Examination& examination, Sandbox& sandbox, const Sandbox::Verdict& verdict,
@@ -54,7 +58,7 @@ Finding explain(const Examination& examination, Sandbox& sandbox, const Sandbox:
         "{} {}, but not when that run was repeated alone: it depends on state that earlier runs "
         "left behind, or on something outside the simulator.\n\n{}",
         examination.address.test, when,
-        describe_run(original.run, examination.subject.parameters, original.arguments));
+        describe_run(original.run, examination.subject.parameters, original.arguments, 0));
     return original;
   }
   examination.announce(
@@ -98,9 +102,9 @@ Finding examine(const Examination& examination, const Budget& budget) {
     return finding;
   }
   Finding finding{.runs = verdict.attempt};
-  if (sandbox.discarded() == finding.runs)
+  if (sandbox.discarded() >= finding.runs)
     finding.report =
-        examination.address.test + " checked nothing: it had no run that was not discarded.";
+        examination.address.test + " checked nothing: every run was discarded or skipped.";
   return finding;
 }
 
@@ -121,11 +125,13 @@ Finding replay(const Examination& examination, const Token& token) {
         "The replay of {} diverged {}. The program has changed, so search again without "
         "WEFT_REPLAY. This run {}:\n\n{}",
         test, *where, finding.run.failure ? "failed" : "passed",
-        describe_run(finding.run, examination.subject.parameters, finding.arguments));
+        describe_run(finding.run, examination.subject.parameters, finding.arguments,
+                     kEventsOnAScreen));
   } else if (finding.run.failure) {
     write_report(
         finding, examination,
-        fmt::format("failed in a replay, with {}:", describe_schedule(finding.run.schedule)));
+        fmt::format("failed in a replay, with {}:", describe_schedule(finding.run.schedule)),
+        kEventsInAReplay);
   }
   return finding;
 }

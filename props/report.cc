@@ -1,6 +1,7 @@
 #include "weft/props/report.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <utility>
 
@@ -11,11 +12,10 @@
 namespace weft::props {
 namespace {
 
-constexpr std::size_t kMostEvents = 16;
 constexpr std::size_t kLongestArgument = 1000;
 
 // So that a replay is built as this binary was.
-constexpr std::string_view kBuildFlags =
+constexpr const char* kBuildFlags =
 #if defined(WEFT_ASAN)
     " --config=asan";
 #elif defined(WEFT_TSAN)
@@ -57,8 +57,16 @@ std::string describe_arguments(const std::string& parameters,
   return text;
 }
 
+// Starting, ending and moving bytes seldom explain a failure. What tasks tell each other does.
+bool is_plumbing(const TracedEvent& event) {
+  return !event.departs && (event.what.contains("Socket#") || event.what == "end" ||
+                            event.what.starts_with("spawn") || event.what.starts_with("join"));
+}
+
 // Those nearest to the end or to a departure, in order.
-std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*>& events) {
+std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*>& events,
+                                            std::size_t most) {
+  constexpr std::size_t kPlumbingPenalty = 8;
   std::vector<std::pair<std::size_t, std::size_t>> by_distance(events.size());
   std::size_t distance = 0;
   for (std::size_t i = events.size(); i-- > 0; ++distance) {
@@ -69,9 +77,10 @@ std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*
   for (std::size_t i = 0; i < events.size(); ++i, ++distance) {
     if (events[i]->departs) distance = 0;
     by_distance[i].first = std::min(by_distance[i].first, distance);
+    if (is_plumbing(*events[i]))
+      by_distance[i].first = kPlumbingPenalty * (by_distance[i].first + 1);
   }
-  const auto end =
-      by_distance.begin() + static_cast<std::ptrdiff_t>(std::min(events.size(), kMostEvents));
+  const auto end = by_distance.begin() + static_cast<std::ptrdiff_t>(std::min(events.size(), most));
   std::ranges::partial_sort(by_distance, end);
   std::vector<std::size_t> chosen;
   for (auto entry = by_distance.begin(); entry != end; ++entry)
@@ -86,12 +95,12 @@ std::string on_one_line(std::string text) {
   return text;
 }
 
-std::string describe_events(const std::vector<TracedEvent>& all) {
+std::string describe_events(const std::vector<TracedEvent>& all, std::size_t most) {
   std::vector<const TracedEvent*> events;
   for (const TracedEvent& event : all) {
     if (!event.is_internal || event.departs) events.push_back(&event);
   }
-  const std::vector<std::size_t> chosen = events_that_matter(events);
+  const std::vector<std::size_t> chosen = events_that_matter(events, most);
   std::size_t actor_width = 0;
   std::size_t what_width = 0;
   for (const std::size_t index : chosen) {
@@ -110,11 +119,8 @@ std::string describe_events(const std::vector<TracedEvent>& all) {
                         event.site);
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
+  if (next != events.size()) text += fmt::format("    ({} more)\n", events.size() - next);
   return text;
-}
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string quote(const std::string& word) {
@@ -129,7 +135,7 @@ std::string quote(const std::string& word) {
 }  // namespace
 
 std::string describe_run(const TracedRun& run, const std::string& parameters,
-                         const std::vector<std::string>& arguments) {
+                         const std::vector<std::string>& arguments, std::size_t most_events) {
   std::string text;
   const auto add = [&](std::string part) {
     part.erase(part.find_last_not_of('\n') + 1);
@@ -138,17 +144,25 @@ std::string describe_run(const TracedRun& run, const std::string& parameters,
   if (run.failure)
     add((run.failure->site.empty() ? "" : run.failure->site + ": ") + run.failure->message);
   add(describe_arguments(parameters, arguments));
-  add(describe_events(run.events));
+  add(describe_events(run.events, most_events));
   if (!run.output.empty()) add("The run printed:\n" + run.output);
   return text;
 }
 
 std::string describe_schedule(const Schedule& schedule) {
-  const std::size_t preemptions = count_preemptions(schedule);
   if (schedule.empty()) return "the default schedule";
-  if (preemptions == schedule.size()) return count_of(preemptions, "preemption") + " (>)";
-  return fmt::format("{} and {} (>)", count_of(preemptions, "preemption"),
-                     count_of(schedule.size() - preemptions, "other choice"));
+  // Preemptions, and then the other choices of each stream.
+  constexpr std::array kNouns = {"preemption", "reordering", "worker choice", "early timer",
+                                 "network hiccup"};
+  std::array<std::size_t, kNouns.size()> counts{};
+  for (const sim::Departure& departure : schedule)
+    ++counts.at(departure.is_preemption ? 0 : 1 + static_cast<int>(departure.key.stream));
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] != 0)
+      parts.push_back(fmt::format("{} {}{}", counts[i], kNouns[i], counts[i] == 1 ? "" : "s"));
+  }
+  return fmt::format("{} (>)", fmt::join(parts, ", "));
 }
 
 std::string replay_command(const TestAddress& address, const std::string& token) {

@@ -11,9 +11,9 @@ namespace weft::props {
 // What failed, with which arguments, the events that matter, and what the run printed.
 // `parameters` is their declaration, from which the arguments get their names.
 std::string describe_run(const TracedRun& run, const std::string& parameters,
-                         const std::vector<std::string>& arguments);
+                         const std::vector<std::string>& arguments, std::size_t most_events);
 
-// Such as "2 preemptions and 1 other choice (>)".
+// Such as "2 preemptions, 1 early timer (>)".
 std::string describe_schedule(const Schedule& schedule);
 
 // What to run again.

@@ -39,9 +39,10 @@ rc::Shrinkable<Case> generate(const Subject& subject, const Seed& seed) {
 
 bool Failure::is_reproduced_by(const Failure& smaller) const {
   if (kind != smaller.kind || site != smaller.site) return false;
-  if (kind == sim::FailureKind::assertion) return true;
+  using enum sim::FailureKind;
+  if (kind == assertion || kind == livelock || (kind == trap && !site.empty())) return true;
   // Shrinking may remove fibers that were only bystanders.
-  if (kind == sim::FailureKind::deadlock)
+  if (kind == deadlock)
     return std::ranges::includes(waiting_places(message), waiting_places(smaller.message));
   return without_digits(after_names(message)) == without_digits(after_names(smaller.message));
 }

@@ -70,6 +70,14 @@ bool has_leaked_memory() {
 #endif
 }
 
+std::string describe_rapidcheck_result() try {
+  throw;
+} catch (const rc::detail::CaseResult& result) {
+  return result.description;
+} catch (...) {
+  return {};
+}
+
 std::size_t room_for(const PropertyOptions& options, std::size_t per_step) {
   return per_step * (std::min(options.step_limit, kLargestStepLimit) + 1);
 }
@@ -147,7 +155,9 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
 }
 
 void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt) {
+  detail::describe_foreign_exception = describe_rapidcheck_result;
   const AssertionHook hook([this](const testing::TestPartResult& result) {
+    if (result.skipped()) ++shared_.discarded;
     if (result.failed() && !body_has_returned_)
       fail(FailureKind::assertion, result.summary(), site_of(result));
   });
@@ -198,8 +208,7 @@ void Sandbox::call_body(const Case& test) {
            place.substr(place.rfind('/') + 1));
     }
   } catch (...) {
-    on_failure(FailureKind::exception,
-               "the property threw: " + detail::describe_current_exception(), {});
+    fail(FailureKind::exception, "the property threw: " + detail::describe_current_exception(), {});
   }
 }
 
@@ -217,13 +226,17 @@ void Sandbox::run_on_fiber(const Case& test) {
          result.error().message, {});
   if (!body_has_returned_)
     fail(FailureKind::trap, "the runtime was stopped before the property's body returned", {});
-  // They would spoil the next run with whatever they hold, so that one gets a new process.
-  left_fibers_behind_ = !runtime.shutdown();
+  const RunResult ended = runtime.shutdown();
+  if (!ended && ended.error().code == Error::deadlock)
+    fail(FailureKind::deadlock, ended.error().message, {});
+  // Servers that ignore the cancel are no failure. They would spoil the next run with whatever they
+  // hold, so that one gets a new process.
+  left_fibers_behind_ = !ended;
 }
 
 void Sandbox::on_failure(FailureKind kind, std::string_view message, Site site) {
   // What cancelled fibers throw on their way out is no part of the run.
-  if (kind == FailureKind::exception && body_has_returned_) return;
+  if (kind == FailureKind::exception_in_shutdown && body_has_returned_) return;
   fail(kind, message, detail::describe(site));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <random>
 
 #include <fmt/core.h>
@@ -50,7 +51,7 @@ std::string apply(Settings& settings, const std::string& name, std::string value
   } else if (name == "WEFT_SECONDS") {
     constexpr double kMostSeconds = 1e9;
     const double seconds = parse_number<double>(value).value_or(0);
-    if (!(seconds > 0 && seconds <= kMostSeconds))
+    if (std::isnan(seconds) || seconds <= 0 || seconds > kMostSeconds)
       return "it takes a number of seconds above 0, such as 30 or 0.5";
     settings.time.emplace(seconds);
   } else if (name == "WEFT_REPLAY") {

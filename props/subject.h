@@ -51,9 +51,11 @@ Subject make_subject(const Body& body, const std::function<Return(Parameters...)
 }
 
 template <class Body>
-Subject make_subject(Body body, const PropertyOptions& options = {}, const char* parameters = "") {
-  return make_subject(body, static_cast<const decltype(std::function(body))*>(nullptr), options,
-                      parameters);
+Subject make_subject(Body&& body, const PropertyOptions& options = {},
+                     const char* parameters = "") {
+  return make_subject<std::decay_t<Body>>(
+      std::forward<Body>(body), static_cast<const decltype(std::function(body))*>(nullptr), options,
+      parameters);
 }
 
 }  // namespace weft::props

@@ -60,7 +60,7 @@ void Dispatcher::begin(const Setup& setup) {
   previous_->thread = current_;
 }
 
-std::uint64_t Dispatcher::next_id() {
+std::uint64_t Dispatcher::next_id() const {
   Actor& creator = acting();
   return combine(creator.id, creator.children++) & kIdMask;
 }
@@ -142,8 +142,8 @@ Thread& Dispatcher::decide() {
       lag_left_ = kMostLag;
     } else if (!is_overtaken()) [[likely]] {
       if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {
-        fail(FailureKind::livelock,
-             fmt::format("livelock: the run has not ended after {} steps", setup_->step_limit));
+        fail(FailureKind::livelock, fmt::format("livelock: the run has not ended after {} steps{}",
+                                                setup_->step_limit, describe_waits()));
       }
       Actor& actor = pick(candidates);
       return actor.thread != nullptr ? *actor.thread : place(actor);
@@ -274,14 +274,18 @@ void Dispatcher::fail(FailureKind kind, std::string_view message, Site site) con
   std::abort();
 }
 
-void Dispatcher::fail_in_deadlock() const {
-  std::string message = "deadlock:";
+std::string Dispatcher::describe_waits() const {
+  std::string lines;
   for (std::size_t i = 0; i < pools_.size(); ++i) {
-    if (pools_[i].crew != nullptr) message += pools_[i].crew->describe_waits();
+    if (pools_[i].crew != nullptr) lines += pools_[i].crew->describe_waits();
   }
-  fail(FailureKind::deadlock, message.ends_with(':')
-                                  ? "deadlock: every thread sleeps, and nothing can wake one"
-                                  : message);
+  return lines;
+}
+
+void Dispatcher::fail_in_deadlock() const {
+  const std::string waits = describe_waits();
+  fail(FailureKind::deadlock,
+       "deadlock:" + (waits.empty() ? " every thread sleeps, and nothing can wake one" : waits));
 }
 
 }  // namespace weft::sim

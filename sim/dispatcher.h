@@ -37,7 +37,7 @@ class Dispatcher final : public detail::Director {
   }
   Actor& add_actor();
   // For anything else that the running code creates.
-  std::uint64_t next_id();
+  std::uint64_t next_id() const;
 
   // Returns when the calling thread is to take its step.
   [[gnu::always_inline]] void schedule_point() {
@@ -85,6 +85,7 @@ class Dispatcher final : public detail::Director {
   void record(ChoiceKey key, std::uint64_t value, bool is_preemption);
   void list(Actor& actor);
   void unlist(Actor& actor);
+  std::string describe_waits() const;
   [[noreturn]] void fail_in_deadlock() const;
 
   Timeline& timeline_;

@@ -14,7 +14,7 @@ SimulatedPort::SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timelin
                      this, 0};
 }
 
-void SimulatedPort::enter() {
+void SimulatedPort::enter(std::optional<unsigned> /*core*/) {
   thread = &dispatcher_.current();
   thread->port = this;
 }

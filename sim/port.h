@@ -16,7 +16,7 @@ class SimulatedPort final : public detail::Port {
   ~SimulatedPort() override { dispatcher_.discharge(pool); }
 
   Result<> open() override { return {}; }
-  void enter() override;
+  void enter(std::optional<unsigned> core) override;
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;

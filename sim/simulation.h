@@ -27,6 +27,7 @@ namespace sim {
 enum class FailureKind : std::uint8_t {
   assertion,
   exception,
+  exception_in_shutdown,
   trap,
   deadlock,
   livelock,
@@ -48,8 +49,8 @@ struct Event {
 
 class Listener {
  public:
-  // The run cannot go on, and nothing can unwind it: end the process. Only for an exception may it
-  // return, and so ignore it.
+  // The run cannot go on, and nothing can unwind it: end the process. Only for an exception in
+  // shutdown may it return, and so ignore it.
   virtual void on_failure(FailureKind kind, std::string_view message, Site site) = 0;
   // Only if the run is traced.
   virtual void on_event(const Event& event) = 0;

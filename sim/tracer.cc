@@ -73,6 +73,8 @@ const char* verb(Action action) {
       return "fence";
     case Action::heavy_fence:
       return "heavy_fence";
+    case Action::raise:
+      return "throw";
     case Action::spin:
       return "spin";
   }
@@ -110,9 +112,8 @@ std::string Tracer::number(const std::string& kind, bool is_given) {
 
 void Tracer::name_task(const Actor& actor, const detail::Task& task, detail::TaskName name) {
   const bool is_given = !name.given.empty();
-  const std::string kind = is_given               ? std::string(name.given)
-                           : name.type != nullptr ? detail::describe(*name.type)
-                                                  : "fiber";
+  std::string kind(is_given ? name.given : "fiber");
+  if (name.type != nullptr) kind = detail::describe(*name.type);
   objects_[&task] = actors_[actor.index] = number(kind, is_given);
 }
 

@@ -148,8 +148,10 @@ std::string World::name_of(const void* object) {
 }
 
 void World::report(detail::Fault fault, std::string_view message, Site site) {
-  setup_->listener.on_failure(
-      fault == detail::Fault::trap ? FailureKind::trap : FailureKind::exception, message, site);
+  FailureKind kind = FailureKind::exception;
+  if (fault == detail::Fault::trap) kind = FailureKind::trap;
+  if (fault == detail::Fault::thrown_in_shutdown) kind = FailureKind::exception_in_shutdown;
+  setup_->listener.on_failure(kind, message, site);
 }
 
 void World::emit(std::string what, Site site, bool is_internal) {

@@ -54,8 +54,9 @@ void play_all(const std::vector<Party>& parties, Play play, Finish finish) {
   for (const Fiber<>& fiber : fibers) EXPECT_OK(fiber.join());
 }
 
-void expect_excuse(const Party& party, std::error_code error) {
-  EXPECT_TRUE((error == Error::timed_out && party.patience != 0) ||
+void expect_excuse(const Party& party, std::error_code error, bool is_closed = false) {
+  EXPECT_TRUE((error == Error::closed && is_closed) ||
+              (error == Error::timed_out && party.patience != 0) ||
               (error == Error::cancelled && party.is_cancelled))
       << error.message();
 }
@@ -78,7 +79,7 @@ void check_channel(const std::vector<Party>& parties, bool is_buffered) {
       const Result<Item> got = party.sends ? item : channel.recv(party.deadline());
       --waiting[party.sends ? 1 : 0];
       if (const std::error_code error = was_sent ? error_of(got) : was_sent.error()) {
-        if (!is_closed) expect_excuse(party, error);
+        expect_excuse(party, error, is_closed);
         continue;
       }
       (party.sends ? sent : received).push_back(*got);

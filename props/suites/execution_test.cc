@@ -34,11 +34,12 @@ class Race {
       }
       std::move(wake_).wake();
     });
-    std::move(execution).drive([](const Outcome<void>& /*outcome*/) { ADD_FAILURE(); },
-                               [&](Execution<void> dormant) {
-                                 execution = std::move(dormant);
-                                 has_suspended_ = has_wake_.load();
-                               });
+    std::exchange(execution, {})
+        .drive([](const Outcome<void>& /*outcome*/) { ADD_FAILURE(); },
+               [&](Execution<void> dormant) {
+                 execution = std::move(dormant);
+                 has_suspended_ = has_wake_.load();
+               });
     then(std::move(execution));
   }
 

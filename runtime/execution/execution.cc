@@ -17,18 +17,17 @@ class GuardedStacks final : public std::pmr::memory_resource {
     Stack* stack = StackPool::of(size + page, detail::kDefaultGuardSize)
                        .take(*detail::this_thread().caches, error);
     if (stack == nullptr) throw std::bad_alloc();
-    new (trailer(stack->bottom, size)) Stack*(stack);
+    std::construct_at(trailer(stack->bottom, size), stack);
     return stack->bottom;
   }
 
   void do_deallocate(void* start, std::size_t size, std::size_t /*alignment*/) override {
-    StackPool::give_back(*detail::this_thread().caches,
-                         **static_cast<Stack**>(trailer(start, size)));
+    StackPool::give_back(*detail::this_thread().caches, **trailer(start, size));
   }
 
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-  static void* trailer(void* start, std::size_t size) {
+  static Stack** trailer(void* start, std::size_t size) {
     return static_cast<Stack**>(start) + (size + sizeof(void*) - 1) / sizeof(void*);
   }
 };

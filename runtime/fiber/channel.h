@@ -38,7 +38,7 @@ class Channel {
     const Attempt attempt = put(section.thread(), value, &self, &waiter);
     if (attempt != Attempt::must_wait) [[likely]]
       return finish(attempt, Error::full);
-    return wait(section, self, core_.senders, waiter, {core_.describe_send, &core_, site},
+    return wait(section, self, core_.senders, waiter, {ChannelCore::describe_send, &core_, site},
                 deadline);
   }
 
@@ -66,7 +66,7 @@ class Channel {
       const Result<> got = attempt != Attempt::must_wait
                                ? finish(attempt, Error::empty)
                                : wait(section, self, core_.receivers, waiter,
-                                      {core_.describe_recv, &core_, site}, deadline);
+                                      {ChannelCore::describe_recv, &core_, site}, deadline);
       if (!got) [[unlikely]]
         return failure(got.error());
     }

@@ -3,8 +3,8 @@
 namespace weft::detail {
 
 ChannelCore::~ChannelCore() {
-  if (!receivers.empty() || !senders.empty())
-    trap("a Channel was destroyed while a fiber waited on it");
+  if (!receivers.empty()) trap_abandoned(*receivers.front());
+  if (!senders.empty()) trap_abandoned(*senders.front());
 }
 
 void ChannelCore::close(Site site) {

@@ -8,7 +8,7 @@ std::string describe_join(const void* fiber) {
 
 std::unexpected<std::error_code> collect_failure(FiberRecord& fiber) {
   if (fiber.state == FiberRecord::State::discarded) return failure(Error::cancelled);
-  auto& thrown = ResultSlot<FiberRecord::Thrown>::in(fiber);
+  auto& thrown = ResultSlot<KeptThrown>::in(fiber);
   thrown.collected.store(true, std::memory_order_relaxed);
   std::rethrow_exception(thrown.exception);
 }

@@ -14,7 +14,7 @@ bool FiberScheduler::has_fibers() const {
 
 std::string FiberScheduler::describe_waits() { return describe_fibers(*this); }
 
-std::string FiberScheduler::close(Clock::duration grace) {
+std::expected<void, Problem> FiberScheduler::close(Clock::duration grace) {
   if (closing_.exchange(true, std::memory_order_relaxed)) return {};
   const bool has_isolates = extension() != nullptr && extension()->close();
   if (!has_fibers() && !has_isolates) return {};
@@ -31,9 +31,10 @@ std::string FiberScheduler::close(Clock::duration grace) {
   if (!ending) run_without_backend();
   if (!has_fibers()) return {};
 
-  std::string stuck = describe_waits();
+  const Problem stuck{any_is_runnable(*this) ? Error::timed_out : Error::deadlock,
+                      "cancelled fibers would not return:" + describe_waits()};
   for (FiberRecord* fiber : fibers_of(*this)) abandon(*fiber);
-  return stuck;
+  return std::unexpected(stuck);
 }
 
 }  // namespace weft::detail

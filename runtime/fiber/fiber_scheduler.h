@@ -32,9 +32,10 @@ class FiberScheduler final : public Scheduler {
 
   // These are for between runs.
   bool has_fibers() const;
+
   std::string describe_waits() override;
-  // Ends every fiber and isolate. Returns a line for each fiber that would not end in time.
-  std::string close(Clock::duration grace);
+  // Ends every fiber and isolate, or names the fibers that would not end.
+  std::expected<void, Problem> close(Clock::duration grace);
 
  private:
   std::atomic<bool> closing_ = false;

@@ -71,8 +71,9 @@ class Launcher : Start {
         std::is_invocable_v<std::decay_t<F>, std::decay_t<std::tuple_element_t<kIndex, All>>...>,
         "a fiber gets its own copies of its arguments, as rvalues: use std::ref for a reference");
     return Closure<std::decay_t<F>, std::decay_t<std::tuple_element_t<kIndex, All>>...>{
-        std::forward<F>(f), std::tuple<std::decay_t<std::tuple_element_t<kIndex, All>>...>(
-                                std::get<kIndex>(std::move(all))...)};
+        std::forward<F>(f),
+        std::tuple<std::decay_t<std::tuple_element_t<kIndex, All>>...>(
+            std::forward<std::tuple_element_t<kIndex, All>>(std::get<kIndex>(all))...)};
   }
 };
 

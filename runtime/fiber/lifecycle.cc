@@ -4,7 +4,6 @@ namespace weft::detail {
 namespace {
 
 using State = FiberRecord::State;
-using Thrown = FiberRecord::Thrown;
 
 constexpr std::size_t kLongestName = 256;
 
@@ -28,9 +27,8 @@ constexpr std::size_t kLongestName = 256;
   if (fiber.destroy_result == nullptr) [[likely]]
     return;
   if (fiber.state == State::threw) {
-    const Thrown& thrown = ResultSlot<Thrown>::in(fiber);
-    if (!thrown.collected.load(std::memory_order_relaxed))
-      report_uncollected(thrown.fiber_name, thrown.exception, thrown.site);
+    const KeptThrown& thrown = ResultSlot<KeptThrown>::in(fiber);
+    if (!thrown.collected.load(std::memory_order_relaxed)) thrown.report();
   }
   std::exchange(fiber.destroy_result, nullptr)(fiber);
 }
@@ -61,6 +59,7 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
   frame->stack = stack;
   frame->site = site;
   frame->discard = false;
+  frame->locks_held = 0;
   fiber->frame = frame;
   fiber->home = kAnyWorker;
   if (options != nullptr) {
@@ -83,7 +82,7 @@ void deallocate_fiber(FiberRecord& fiber) {
 }
 
 // The record is not held: a stale waker reads only `park`, which stays as it is.
-void enrol(FiberScheduler& scheduler, FiberRecord& fiber, std::uint32_t handles) {
+void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment) {
   const ThreadState& thread = *attached_thread();
   FiberFrame& frame = *fiber.frame;
   if (thread.scheduler == &scheduler) [[likely]] {
@@ -93,17 +92,17 @@ void enrol(FiberScheduler& scheduler, FiberRecord& fiber, std::uint32_t handles)
     frame.creator = kAnyWorker;
     frame.serial = scheduler.count_outside_fiber();
   }
-  fiber.references = handles + 1;
-  fiber.state = State::unscheduled;
+  fiber.references = enrolment == Enrolment::without_handle ? 1 : 2;
+  fiber.state = enrolment == Enrolment::unscheduled ? State::unscheduled : State::live;
   fiber.result_taken.store(false, std::memory_order_relaxed);
   fiber.cancelled.store(false, std::memory_order_relaxed);
-  fiber.scheduler.store(&scheduler, std::memory_order_relaxed);
+  // Release: a search of all records sees the rest.
+  fiber.scheduler.store(&scheduler, std::memory_order_release);
   if (hooks.observer != nullptr) [[unlikely]]
     hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
 }
 
 void launch(FiberRecord& fiber) {
-  fiber.state = State::live;
   const Section section(*attached_thread());
   schedule(section.thread(), fiber);
 }
@@ -112,7 +111,6 @@ void launch_first(FiberRecord& fiber) {
   ThreadState& thread = *attached_thread();
   if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index()))
     return launch(fiber);
-  fiber.state = State::live;
   Section section(thread);
   auto& self = static_cast<FiberRecord&>(*thread.fiber);
   thread.worker->push_front(self);
@@ -134,14 +132,25 @@ bool try_schedule(FiberRecord& fiber) {
   return true;
 }
 
+Thrown Thrown::from_current() {
+  trace_current_exception();
+  const ThreadState& thread = *attached_thread();
+  const auto& self = static_cast<FiberRecord&>(*thread.fiber);
+  return {std::current_exception(), self.name(), self.frame->site,
+          FiberScheduler::of(thread).is_closing()};
+}
+
+void Thrown::report() const { report_uncollected(fiber_name, exception, site, in_shutdown); }
+
 void keep_exception(FiberRecord& self) {
-  ResultSlot<Thrown>::fill(
-      self, [&] { return Thrown{std::current_exception(), self.name(), self.frame->site, false}; });
+  ResultSlot<KeptThrown>::fill(self, [] { return KeptThrown{Thrown::from_current(), false}; });
 }
 
 void end_fiber(FiberRecord& self, State state) {
   if (hooks.observer != nullptr) [[unlikely]]
     hooks.observer->note(Action::end, nullptr, {}, nullptr);
+  if (self.frame->locks_held != 0) [[unlikely]]
+    trap(self.name() + " ended while it held a Mutex", self.frame->site);
   Stack& stack = *self.frame->stack;
   ThreadState* thread = attached_thread();
   thread->gate->enter();

@@ -50,8 +50,10 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
 // Undoes that.
 void deallocate_fiber(FiberRecord& fiber);
 
+enum class Enrolment : std::uint8_t { with_handle, without_handle, unscheduled };
+
 // Makes an allocated fiber, with its closure built, count as one of the scheduler's.
-void enrol(FiberScheduler& scheduler, FiberRecord& fiber, std::uint32_t handles);
+void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment);
 
 // Queues an enrolled fiber that nobody else knows of yet.
 void launch(FiberRecord& fiber);
@@ -104,12 +106,12 @@ template <class Build, class Inspect = decltype(kIgnoreClosure),
           class C = std::invoke_result_t<Build>>
 [[gnu::always_inline]] inline Result<FiberRecord*> create_fiber(FiberScheduler& scheduler,
                                                                 const FiberOptions* options,
-                                                                std::uint32_t handles, Site site,
+                                                                Enrolment enrolment, Site site,
                                                                 Build build, Inspect inspect = {}) {
   constexpr std::size_t kLargestOnStack = 1024;
   if constexpr (sizeof(C) > kLargestOnStack) {
     return create_fiber(
-        scheduler, options, handles, site,
+        scheduler, options, enrolment, site,
         [&] { return BoxedClosure<C>{std::unique_ptr<C>(new C(build()))}; },
         [&](BoxedClosure<C>& boxed) { inspect(*boxed.inner); });
   } else {
@@ -124,7 +126,7 @@ template <class Build, class Inspect = decltype(kIgnoreClosure),
       deallocate_fiber(*fiber);
       throw;
     }
-    enrol(scheduler, *fiber, handles);
+    enrol(scheduler, *fiber, enrolment);
     return fiber;
   }
 }

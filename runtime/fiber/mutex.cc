@@ -5,10 +5,12 @@ namespace weft {
 using namespace detail;
 
 Result<> Mutex::lock_or_cancel(Deadline deadline, Site site) {
-  if (blocking_fiber(site).is_cancelled()) return refuse_cancelled();
+  FiberRecord& self = blocking_fiber(site);
+  if (self.is_cancelled()) return refuse_cancelled();
   const Wakeup wakeup = acquire(Cancellable::yes, deadline, site);
-  if (wakeup != Wakeup::signalled) return interrupted(wakeup);
-  return {};
+  if (wakeup == Wakeup::signalled) return {};
+  --self.frame->locks_held;
+  return interrupted(wakeup);
 }
 
 bool Mutex::try_lock(Site site) {
@@ -18,13 +20,13 @@ bool Mutex::try_lock(Site site) {
   const Hold hold(section.thread(), bias_);
   if (holder_ != nullptr) return false;
   holder_ = &self;
+  ++self.frame->locks_held;
   return true;
 }
 
 std::string Mutex::describe_wait(const void* mutex) {
   const FiberRecord& holder = *static_cast<const Mutex*>(mutex)->holder_;
-  return "to lock " + name_object("Mutex", mutex) + ", held by " +
-         (holder.has_ended() ? "a fiber that has ended" : holder.name());
+  return "to lock " + name_object("Mutex", mutex) + ", held by " + holder.name();
 }
 
 }  // namespace weft

@@ -6,14 +6,14 @@ namespace weft {
 
 // A lock for fibers: waiting parks the fiber, not its worker. It fits std::lock_guard, may be held
 // across any blocking call, and goes to waiters in the order in which they came. It is not
-// recursive, and the fiber that locked it unlocks it.
+// recursive, and the fiber that locked it must unlock it before it ends.
 class Mutex {
  public:
   constexpr Mutex() { detail::announce_object(this, "Mutex"); }
   Mutex(const Mutex&) = delete;
   Mutex& operator=(const Mutex&) = delete;
   ~Mutex() {
-    if (!waiters_.empty()) detail::trap("a Mutex was destroyed while a fiber waited for it");
+    if (!waiters_.empty()) detail::trap_abandoned(*waiters_.front());
   }
 
   // Waits even if the fiber is cancelled.
@@ -36,6 +36,7 @@ class Mutex {
       if (holder_ == nullptr || holder_ != section.thread().fiber) [[unlikely]] {
         trap("a Mutex can be unlocked only by the fiber that holds it", site);
       }
+      --holder_->frame->locks_held;
       if (!waiters_.empty()) next = serve_first(waiters_);
       holder_ = next.fiber;
     }
@@ -50,6 +51,7 @@ class Mutex {
     using namespace detail;
     step(Action::lock, this, site);
     FiberRecord& self = blocking_fiber(site);
+    ++self.frame->locks_held;  // Undone if the wait is interrupted.
     Section section(*attached_thread());
     Waiter waiter;
     {

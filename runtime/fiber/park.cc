@@ -102,6 +102,12 @@ std::unexpected<std::error_code> interrupted(Wakeup wakeup) {
   return failure(wakeup == Wakeup::timed_out ? Error::timed_out : Error::cancelled);
 }
 
+void trap_abandoned(const Waiter& waiter) {
+  const FiberRecord& fiber = *waiter.ticket.fiber;
+  trap("a Mutex or Channel was destroyed while " + fiber.name() + " waited on it",
+       fiber.frame->wait.site);
+}
+
 std::string name_object(const char* kind, const void* object) {
   if (hooks.observer != nullptr) {
     if (std::string name = hooks.observer->name_of(object); !name.empty()) return name;

@@ -128,6 +128,9 @@ Wakeup park(FiberRecord& self, WaitReason reason, Cancellable cancellable, Deadl
   return wakeup;
 }
 
+// For an object that is destroyed with a waiter in its queue.
+[[noreturn, gnu::cold]] void trap_abandoned(const Waiter& waiter);
+
 // What reports call an object of the given kind.
 std::string name_object(const char* kind, const void* object);
 

@@ -41,6 +41,23 @@ struct WaitReason {
   Site site;
 };
 
+// An exception that has ended a fiber.
+struct Thrown {
+  // Inside a catch block of the running fiber.
+  static Thrown from_current();
+  // Tells that nobody collected it.
+  void report() const;
+
+  std::exception_ptr exception;
+  std::string fiber_name;
+  Site site;  // Where the fiber was spawned.
+  bool in_shutdown = false;
+};
+
+struct KeptThrown : Thrown {
+  std::atomic<bool> collected;
+};
+
 // The part that ends with the fiber, at the top of its stack.
 struct FiberFrame {
   Stack* stack;
@@ -50,6 +67,7 @@ struct FiberFrame {
   std::uint64_t serial;   // How many fibers its creator had made.
   std::uint16_t creator;  // A worker, or kAnyWorker from outside.
   bool discard;           // If it has not begun, it is not to.
+  unsigned locks_held;
   WaitReason wait;
 };
 
@@ -57,13 +75,6 @@ struct FiberFrame {
 // `bias`, unless stated.
 struct alignas(64) FiberRecord : StackTask, Recyclable {
   enum class State : std::uint8_t { unscheduled, live, returned, threw, discarded };
-
-  struct Thrown {
-    std::exception_ptr exception;
-    std::string fiber_name;
-    Site site;
-    std::atomic<bool> collected;
-  };
 
   bool has_ended() const { return state > State::live; }
   // Only the fiber itself calls this, before each park. No waker can change it until then.
@@ -85,7 +96,8 @@ struct alignas(64) FiberRecord : StackTask, Recyclable {
   InternalAtomic<bool> cancelled;
   bool cancellable = false;  // Its present park.
   Wakeup wakeup = Wakeup::signalled;
-  // The fiber writes these before it ends. `result` is the value, or a pointer to it or a Thrown.
+  // The fiber writes these before it ends. `result` is the value, or a pointer to it or a
+  // KeptThrown.
   void (*destroy_result)(FiberRecord&) = nullptr;
   alignas(void*) std::array<std::byte, sizeof(void*)> result{};
 };

@@ -25,6 +25,19 @@ void for_each_record(Visit visit) {
   }
 }
 
+// Whether it is live, and whether it is parked. Outside threads may be waking it.
+std::pair<bool, bool> look_at(FiberRecord& fiber) {
+  const auto read = [&] {
+    return std::pair(fiber.state == FiberRecord::State::live,
+                     fiber.park.phase() == ParkState::Phase::parked);
+  };
+  // The simulator asks at any moment, with every thread at a standstill.
+  if (hooks.observer != nullptr) return read();
+  const Section section;
+  const Hold hold(section.thread(), fiber.bias);
+  return read();
+}
+
 }  // namespace
 
 constinit Depot spare_records;
@@ -55,7 +68,7 @@ FiberRecord* add_records(ThreadCaches& caches) {
 std::vector<FiberRecord*> fibers_of(const Scheduler& scheduler) {
   std::vector<FiberRecord*> fibers;
   for_each_record([&](FiberRecord& record) {
-    if (record.scheduler.load(std::memory_order_relaxed) == &scheduler) fibers.push_back(&record);
+    if (record.scheduler.load(std::memory_order_acquire) == &scheduler) fibers.push_back(&record);
   });
   // kAnyWorker wraps round, so that fibers made from outside come first.
   std::ranges::sort(fibers, {}, [](const FiberRecord* fiber) {
@@ -66,22 +79,26 @@ std::vector<FiberRecord*> fibers_of(const Scheduler& scheduler) {
 
 std::string describe_fibers(const Scheduler& scheduler) {
   constexpr std::size_t kMostLines = 20;
-  std::vector<FiberRecord*> fibers = fibers_of(scheduler);
-  std::erase_if(fibers,
-                [](const FiberRecord* fiber) { return fiber->state != FiberRecord::State::live; });
   std::string lines;
-  for (std::size_t i = 0; i < std::min(fibers.size(), kMostLines); ++i) {
-    const FiberRecord& fiber = *fibers[i];
-    const WaitReason& wait = fiber.frame->wait;
-    const bool is_parked = fiber.park.phase() == ParkState::Phase::parked;
-    const std::string site = describe(is_parked ? wait.site : fiber.frame->site);
-    lines += "\n  " + fiber.name() +
+  std::size_t count = 0;
+  for (FiberRecord* fiber : fibers_of(scheduler)) {
+    const auto [is_live, is_parked] = look_at(*fiber);
+    if (!is_live || ++count > kMostLines) continue;
+    const WaitReason& wait = fiber->frame->wait;
+    const std::string site = describe(is_parked ? wait.site : fiber->frame->site);
+    lines += "\n  " + fiber->name() +
              (is_parked ? " waits " + wait.describe(wait.object) : " keeps running");
     if (!site.empty()) lines += "  " + site;
   }
-  if (fibers.size() > kMostLines)
-    lines += "\n  and " + std::to_string(fibers.size() - kMostLines) + " more";
+  if (count > kMostLines) lines += "\n  and " + std::to_string(count - kMostLines) + " more";
   return lines;
+}
+
+bool any_is_runnable(const Scheduler& scheduler) {
+  return std::ranges::any_of(fibers_of(scheduler), [](FiberRecord* fiber) {
+    const auto [is_live, is_parked] = look_at(*fiber);
+    return is_live && !is_parked;
+  });
 }
 
 void forget_record_history() {

@@ -29,6 +29,8 @@ std::vector<FiberRecord*> fibers_of(const Scheduler& scheduler);
 // One line for each of them that has been scheduled: what it waits for, and where.
 std::string describe_fibers(const Scheduler& scheduler);
 
+bool any_is_runnable(const Scheduler& scheduler);
+
 // Makes all records alike, so that a simulated run does not depend on those before it. No runtime
 // may be running.
 void forget_record_history();

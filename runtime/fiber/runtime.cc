@@ -21,7 +21,7 @@ const char* find_bad_option(const RuntimeOptions& options) {
 FiberScheduler make_scheduler(const RuntimeOptions& options) {
   return {
       options.workers != 0 ? options.workers : std::min(backend().default_workers(), kMostWorkers),
-      StackPool::of(options.stack_size, options.guard_size)};
+      options.pin_to_cores, StackPool::of(options.stack_size, options.guard_size)};
 }
 
 }  // namespace
@@ -42,21 +42,22 @@ RunResult Runtime::run_until_stopped() { return run_until(Scheduler::Until::stop
 RunResult Runtime::run_until(Scheduler::Until until) {
   if (scheduler_.is_closing()) trap("a runtime cannot run after it has been shut down");
   if (bad_option_ != nullptr) return std::unexpected(Problem{Error::bad_setting, bad_option_});
-  const Result<Scheduler::Ending> ending = scheduler_.run(until);
-  if (main_failure_) std::rethrow_exception(std::exchange(main_failure_, nullptr));
-  if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
-  if (*ending == Scheduler::Ending::idle && scheduler_.has_fibers()) {
+  for (;;) {
+    const Result<Scheduler::Ending> ending = scheduler_.run(until);
+    if (main_failure_) std::rethrow_exception(std::exchange(main_failure_, nullptr));
+    if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
+    if (*ending == Scheduler::Ending::stopped || !scheduler_.has_fibers()) return {};
+    // Another thread may spawn or wake a fiber just as the run ends.
     const std::string waits = scheduler_.describe_waits();
-    if (!waits.empty()) return std::unexpected(Problem{Error::deadlock, "deadlock:" + waits});
+    if (any_is_runnable(scheduler_)) continue;
+    if (waits.empty()) return {};
+    return std::unexpected(Problem{Error::deadlock, "deadlock:" + waits});
   }
-  return {};
 }
 
 RunResult Runtime::shutdown() {
   if (scheduler_.is_running()) trap("a runtime cannot be shut down during a run: stop it first");
-  const std::string stuck = scheduler_.close(shutdown_grace_);
-  if (stuck.empty()) return {};
-  return std::unexpected(Problem{Error::deadlock, "cancelled fibers would not return:" + stuck});
+  return scheduler_.close(shutdown_grace_);
 }
 
 void stop(Site site) {

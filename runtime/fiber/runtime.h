@@ -10,6 +10,8 @@ namespace weft {
 struct RuntimeOptions {
   // At most 1,024. With 0, one for each CPU that the process may use.
   unsigned workers = 0;
+  // Keeps each worker, and so each shard, on a CPU of its own during a run.
+  bool pin_to_cores = false;
   // For each fiber: from 16 KiB to 1 GiB. Only the pages that it touches are resident.
   std::size_t stack_size = detail::kDefaultStackSize;
   // What lies below each stack to catch an overflow: at most 1 GiB.
@@ -68,8 +70,9 @@ class Runtime {
   void stop() { scheduler_.stop(); }
 
   // Destroys the fibers that never ran, cancels the rest and lets them return, and ends every
-  // isolate. Fails, naming them, if some fibers will not return. It may be called again; calling it
-  // during a run traps, as does running afterwards.
+  // isolate. Fails, naming them, if some fibers are stuck (Error::deadlock) or keep running past
+  // the grace (Error::timed_out). It may be called again; calling it during a run traps, as does
+  // running afterwards.
   [[nodiscard]] RunResult shutdown();
 
   // For the layers built on fibers.

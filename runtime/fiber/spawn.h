@@ -14,12 +14,16 @@
 namespace weft {
 namespace detail {
 
+inline void leave_unscheduled(FiberRecord& /*fiber*/) {}
+
 template <void (*kLaunch)(FiberRecord&), class Build, class T = std::invoke_result_t<Build>::Value>
 [[gnu::always_inline]] inline Result<Fiber<T>> start_fiber(FiberScheduler& scheduler,
                                                            const FiberOptions* options, Site site,
                                                            Build build) {
   step(Action::spawn, nullptr, site);
-  const Result<FiberRecord*> fiber = create_fiber(scheduler, options, 1, site, build);
+  const Enrolment enrolment =
+      kLaunch == leave_unscheduled ? Enrolment::unscheduled : Enrolment::with_handle;
+  const Result<FiberRecord*> fiber = create_fiber(scheduler, options, enrolment, site, build);
   if (!fiber) [[unlikely]]
     return failure(fiber.error());
   kLaunch(**fiber);
@@ -33,8 +37,6 @@ struct StartHere {
     return start_fiber<kLaunch>(FiberScheduler::of(this_thread(), site), options, site, build);
   }
 };
-
-inline void leave_unscheduled(FiberRecord& /*fiber*/) {}
 
 }  // namespace detail
 

@@ -9,16 +9,16 @@ using namespace detail;
 TaskGroup::~TaskGroup() {
   if (std::uncaught_exceptions() > exceptions_at_start_) cancel_children();
   wait({});
-  if (failure_) report_uncollected("a child of a TaskGroup", failure_);
+  if (failure_) failure_->report();
 }
 
 void TaskGroup::join(Site site) {
   step(Action::join, this, site);
   wait(site);
   std::unique_lock lock(lock_);
-  const std::exception_ptr failure = std::exchange(failure_, nullptr);
+  const std::optional<Thrown> failure = std::exchange(failure_, std::nullopt);
   lock.unlock();
-  if (failure) std::rethrow_exception(failure);
+  if (failure) std::rethrow_exception(failure->exception);
 }
 
 void TaskGroup::cancel(Site site) {
@@ -30,7 +30,7 @@ void TaskGroup::add(Member* member, Result<FiberRecord*> fiber) {
   if (!fiber) {
     // Shutdown cancels everything, which is no failure.
     if (fiber.error() != Error::cancelled)
-      fail(std::make_exception_ptr(std::system_error(fiber.error(), "spawn")));
+      fail({std::make_exception_ptr(std::system_error(fiber.error(), "spawn")), "a TaskGroup"});
     return;
   }
   {
@@ -52,12 +52,14 @@ void TaskGroup::remove(Member& member) {
   wake(joiner);  // The group may be gone by now.
 }
 
-void TaskGroup::fail(const std::exception_ptr& exception) {
+void TaskGroup::fail(const Thrown& thrown) {
+  const bool is_only_cancelled = is_cancellation(thrown.exception);
   std::unique_lock lock(lock_);
+  if (cancelled_ && is_only_cancelled) return;
   const bool is_first = !failure_;
-  if (is_first) failure_ = exception;
+  if (is_first) failure_ = thrown;
   lock.unlock();
-  if (!is_first) return report_uncollected("a second child of a TaskGroup", exception);
+  if (!is_first) return thrown.report();
   cancel_children();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 
 #include "weft/runtime/fiber/launcher.h"
 #include "weft/runtime/platform/spin.h"
@@ -31,7 +32,7 @@ class TaskGroup {
     using Value = void;
 
     void operator()() try { static_cast<void>(closure()); } catch (...) {
-      member.group.fail(std::current_exception());
+      member.group.fail(detail::Thrown::from_current());
     }
 
     Member member;
@@ -47,7 +48,7 @@ class TaskGroup {
       step(Action::spawn, nullptr, site);
       Member* member = nullptr;
       const Result<FiberRecord*> fiber = create_fiber(
-          FiberScheduler::of(this_thread(), site), options, 0, site,
+          FiberScheduler::of(this_thread(), site), options, Enrolment::without_handle, site,
           [&] { return Child<std::invoke_result_t<Build>>{Member(group), build()}; },
           [&](auto& child) { member = &child.member; });
       group.add(member, fiber);
@@ -73,13 +74,14 @@ class TaskGroup {
   // children, and it still waits.
   void join(Site site = Site::current());
 
-  // Cancels the children, and all that are spawned later.
+  // Cancels the children, and all that are spawned later. If one then throws by calling value()
+  // on a cancelled result, that is no failure.
   void cancel(Site site = Site::current());
 
  private:
   void add(Member* member, Result<detail::FiberRecord*> fiber);
   void remove(Member& member);
-  void fail(const std::exception_ptr& exception);
+  void fail(const detail::Thrown& thrown);
   void cancel_children();
   void wait(Site site);
 
@@ -87,7 +89,7 @@ class TaskGroup {
   detail::SpinLock lock_;
   detail::List<Member> children_;
   detail::WakeTicket joiner_;
-  std::exception_ptr failure_;
+  std::optional<detail::Thrown> failure_;
   bool cancelled_ = false;
   bool has_joiner_ = false;
   int exceptions_at_start_ = std::uncaught_exceptions();

@@ -35,6 +35,7 @@ Result<TcpStream> TcpStream::connect(const Address& address, Deadline deadline, 
 }
 
 Result<std::size_t> TcpStream::recv(WritableBytes into, Deadline deadline, Site site) {
+  if (into.empty()) return failure(from_errno(EINVAL));  // Or 0 would be no sign of the end.
   FiberRequest request(Kind::recv, descriptor_.get(), site);
   request.destination = into;
   if (const Result<> done = request.perform(deadline); !done) return failure(done.error());

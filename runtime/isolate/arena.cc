@@ -79,7 +79,7 @@ void Arena::drop_belongings(Slot& slot, Turn& turn) {
   slot.pending_operations = 0;
 }
 
-Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) const {
+Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) {
   if (next == Next::wait_io || next == Next::wait_io_or_message) {
     if (slot.pending_operations != 0) return next;
     return crash("contract violation: it waits for I/O, and none is pending");

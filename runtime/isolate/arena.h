@@ -133,7 +133,7 @@ class Arena : private Lane {
   Next take_turn(Slot& slot, Turn& turn);
   Next handle_mail(Slot& slot, Turn& turn);
   bool settle_other(Slot& slot, Turn& turn, Next next);
-  Next check_contract(const Slot& slot, const Turn& turn, Next next) const;
+  static Next check_contract(const Slot& slot, const Turn& turn, Next next);
   void end(Slot& slot, Turn& turn);
   void drop_belongings(Slot& slot, Turn& turn);
   void free_slot(Slot& slot);

@@ -54,7 +54,8 @@ class Handle : public IsolateId {
   template <class M>
   [[gnu::always_inline]] static decltype(auto) to_movable(M&& message) {
     if constexpr (std::is_same_v<M, std::decay_t<M>>) {
-      return static_cast<M&>(message);
+      M& own = message;
+      return own;
     } else {
       return std::decay_t<M>(message);
     }

@@ -8,6 +8,22 @@ Arena* find_arena(const Shards& shards, std::uint64_t id, const std::type_info& 
   return shard != nullptr ? shard->arena_for(id, type) : nullptr;
 }
 
+// A fiber may have sent its last message from another worker, and that one must come first.
+void receive_earlier_mail(const Shard& shard, const Slot& slot) {
+  ThreadState& thread = this_thread();
+  if (thread.fiber == nullptr || Slot::remote_mail(slot.read_admission()) == 0) return;
+  // Opening parcels may run user code, which must not block.
+  Task* fiber = std::exchange(thread.fiber, nullptr);
+  shard.worker().open_parcels();
+  thread.fiber = fiber;
+}
+
+Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target) {
+  Envelope* envelope = shards.take_envelope(caller);
+  if (envelope != nullptr || caller == nullptr) return envelope;
+  return caller->arena_for(target).reserved_messages().take();
+}
+
 }  // namespace
 
 Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
@@ -17,14 +33,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
   if (slot == nullptr) return {.refusal = Error::stale_handle};
   const bool is_local = &arena->shard() == caller;
 
-  // A fiber may have sent its last message from another worker, and that one must come first.
-  // Opening parcels may run user code, which must not block.
-  ThreadState& thread = this_thread();
-  if (is_local && thread.fiber != nullptr && Slot::remote_mail(slot->read_admission()) != 0) {
-    Task* fiber = std::exchange(thread.fiber, nullptr);
-    caller->worker().open_parcels();
-    thread.fiber = fiber;
-  }
+  if (is_local) receive_earlier_mail(*caller, *slot);
 
   Envelope* envelope = nullptr;
   const auto refuse = [&](Error refusal) {
@@ -37,9 +46,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
     if (!Slot::admits(seen, target)) return refuse(Error::stale_handle);
     if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity())
       return refuse(Error::mailbox_full);
-    if (envelope == nullptr) envelope = shards.take_envelope(caller);
-    if (envelope == nullptr && caller != nullptr)
-      envelope = caller->arena_for(target).reserved_messages().take();
+    if (envelope == nullptr) envelope = take_envelope(shards, caller, target);
     if (envelope == nullptr) return refuse(Error::pool_exhausted);
     if (is_local) {
       ++slot->local_mail;
@@ -49,7 +56,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
   }
   envelope->kind = is_local ? Envelope::Kind::local : Envelope::Kind::remote;
   envelope->target = target;
-  envelope->sender = caller != nullptr ? Turn::current_id(thread) : IsolateId().bits();
+  envelope->sender = caller != nullptr ? Turn::current_id(this_thread()) : IsolateId().bits();
   return {envelope};
 }
 

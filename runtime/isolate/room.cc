@@ -24,7 +24,7 @@ void answer(Shard& shard, Envelope& envelope) {
 
 void receive_watch(Parcel& parcel) {
   auto& envelope = static_cast<Envelope&>(parcel);
-  Watch& watch = envelope.enclosed<Watch>();
+  auto& watch = envelope.enclosed<Watch>();
   Shard& shard = *Shard::current();
   Arena& arena = shard.arena_for(envelope.target);
   Slot* slot = arena.find(envelope.target);
@@ -41,8 +41,7 @@ Result<> send_watch(std::uint64_t target, const std::type_info& type, Watch watc
   Shard& shard = *Shard::current();
   if (shard.all().find(shard_of(target)) == nullptr || shard.arena_for(target, type) == nullptr)
     return failure(Error::stale_handle);
-  Envelope* envelope = shard.messages.take();
-  if (envelope == nullptr) envelope = shard.arena_for(target).reserved_messages().take();
+  Envelope* envelope = shard.watches.take();
   if (envelope == nullptr) return failure(Error::pool_exhausted);
   watch.is_remote = shard_of(target) != shard.index();
   envelope->open = receive_watch;

@@ -14,6 +14,7 @@ Result<> Shard::reserve(const IsolateSpec& spec) {
   Result<> reserved = messages.reserve(this, spec.messages);
   if (reserved) reserved = timers.reserve(this, spec.timers, sizeof(Alarm));
   if (reserved) reserved = operations.reserve(this, spec.operations, sizeof(StagedOperation));
+  if (reserved) reserved = watches.reserve(this, spec.waiting_senders);
   for (std::size_t index = 0; reserved && index < spec.types.size(); ++index) {
     Arena& arena = *arenas_.emplace_back(std::make_unique<Arena>(*this, index, spec.types[index]));
     const std::size_t number = arena.type().number->load(std::memory_order_relaxed);

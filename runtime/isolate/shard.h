@@ -64,6 +64,7 @@ class Shard {
   EnvelopePool messages;
   EnvelopePool timers;
   EnvelopePool operations;
+  EnvelopePool watches;
   std::uint64_t timers_set = 0;
   std::string crash_reason;
 

@@ -32,11 +32,13 @@ std::string find_fault(const IsolateSpec& spec, const IsolateSpec::Entry& entry)
 }
 
 std::string find_fault(const IsolateSpec& spec) {
-  for (const std::string& fault : {check("the number of types", spec.types.size(), 1, kMostTypes),
-                                   check("shards", spec.shards, 0, kMostWorkers),
-                                   check("messages", spec.messages, 1, kLargestPool),
-                                   check("timers", spec.timers, 0, kLargestPool),
-                                   check("operations", spec.operations, 0, kLargestPool)}) {
+  for (const std::string& fault :
+       {check("the number of types", spec.types.size(), 1, kMostTypes),
+        check("shards", spec.shards, 0, kMostWorkers),
+        check("messages", spec.messages, 1, kLargestPool),
+        check("timers", spec.timers, 0, kLargestPool),
+        check("operations", spec.operations, 0, kLargestPool),
+        check("waiting_senders", spec.waiting_senders, 0, kLargestPool)}) {
     if (!fault.empty()) return fault;
   }
   for (const IsolateSpec::Entry& entry : spec.types) {

@@ -38,10 +38,11 @@ struct IsolateSpec {
   unsigned shards = 0;
 
   // For each shard, at most 2^28: the messages that it has sent and nobody has handled yet, its
-  // timers, and its I/O operations.
+  // timers, its I/O operations, and its senders that wait for room.
   std::size_t messages = 65'536;
   std::size_t timers = 65'536;
   std::size_t operations = 65'536;
+  std::size_t waiting_senders = 65'536;
 
   // Runs on shard 0 after boot, to spawn the first isolates. It must not block.
   std::move_only_function<void()> on_boot;

@@ -26,7 +26,8 @@ constexpr std::uint32_t access_shape(Action action, std::memory_order order, std
 
 template <class T, Observer* Hooks::* kHook>
 class BasicAtomic {
-  static_assert(std::atomic<T>::is_always_lock_free && sizeof(T) <= sizeof(std::uint64_t) &&
+  static constexpr std::size_t kSize = sizeof(std::atomic<T>);
+  static_assert(std::atomic<T>::is_always_lock_free && kSize <= sizeof(std::uint64_t) &&
                     std::has_unique_object_representations_v<T>,
                 "weft::Atomic holds an integer, enum, pointer or padding-free struct of 1, 2, 4 or "
                 "8 bytes");
@@ -100,9 +101,6 @@ class BasicAtomic {
   }
 
  private:
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
-  static constexpr std::size_t kSize = sizeof(T);
-
   [[gnu::always_inline]] static bool observed() { return hooks.*kHook != nullptr; }
 
   static std::uint64_t to_bits(T value) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "weft/runtime/platform/address.h"
 #include "weft/runtime/platform/clock.h"
@@ -23,7 +24,8 @@ class Port {
   // Each run of the runtime opens the port, from any thread; the worker then enters and at last
   // leaves it. Operations in flight at that time carry on in the next run.
   [[nodiscard]] virtual Result<> open() = 0;
-  virtual void enter() = 0;
+  // With `core`, the thread stays on that one of the CPUs that it may use, counting round.
+  virtual void enter(std::optional<unsigned> core) = 0;
   virtual void leave() = 0;
 
   // Every submitted operation is reaped exactly once. It may not start before the next reap.

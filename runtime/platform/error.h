@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <expected>
 #include <string>
 #include <system_error>
@@ -10,7 +11,7 @@ namespace weft {
 
 // Compares with any std::error_code. The first three are Linux's errno values, so they also
 // equal their std::errc.
-enum class Error {
+enum class Error : std::uint16_t {  // NOLINT(readability-enum-initial-value)
   cancelled = ECANCELED,
   timed_out = ETIMEDOUT,
   no_memory = ENOMEM,

@@ -48,9 +48,10 @@ enum class Action : std::uint8_t {
   fence,
   heavy_fence,
   spin,
+  raise,
 };
 
-enum class Fault : std::uint8_t { trap, unhandled };
+enum class Fault : std::uint8_t { trap, unhandled, thrown_in_shutdown };
 
 // One operation on an atomic, or a fence (which has no object).
 struct Access {

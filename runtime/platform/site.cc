@@ -49,6 +49,9 @@ std::string describe_current_exception() {
   } catch (const std::exception& exception) {
     return exception.what();
   } catch (...) {
+    if (describe_foreign_exception != nullptr) {
+      if (std::string words = describe_foreign_exception(); !words.empty()) return words;
+    }
     return "an exception of type " + describe(*abi::__cxa_current_exception_type());
   }
 }

@@ -19,6 +19,9 @@ std::string describe(Site site);
 // The name without its namespaces.
 std::string describe(const std::type_info& type);
 
+// Describes the exceptions of a library that are no std::exception, or returns nothing.
+inline std::string (*describe_foreign_exception)() = nullptr;
+
 // What the exception being handled says. Call it only inside a catch block.
 std::string describe_current_exception();
 

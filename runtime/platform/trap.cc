@@ -5,7 +5,7 @@
 #include <string>
 
 #include "weft/runtime/platform/error.h"
-#include "weft/runtime/platform/observer.h"
+#include "weft/runtime/platform/payload.h"
 
 namespace weft::detail {
 namespace {
@@ -29,19 +29,28 @@ void report_unhandled(std::string_view message, Site site) {
   report(Fault::unhandled, message, site);
 }
 
-void report_uncollected(std::string_view thrower, const std::exception_ptr& exception, Site site) {
-  const auto report_current = [&] {
-    report_unhandled(
-        std::string(thrower) + " threw, and nobody collected it: " + describe_current_exception(),
-        site);
-  };
-  try {
-    std::rethrow_exception(exception);
-  } catch (const std::bad_expected_access<std::error_code>& access) {
-    if (access.error() != Error::cancelled) report_current();
-  } catch (...) {
-    report_current();
-  }
+bool is_cancellation(const std::exception_ptr& exception) try {
+  std::rethrow_exception(exception);
+} catch (const std::bad_expected_access<std::error_code>& access) {
+  return access.error() == Error::cancelled;
+} catch (...) {
+  return false;
+}
+
+void report_uncollected(std::string_view thrower, const std::exception_ptr& exception, Site site,
+                        bool was_thrown_in_shutdown) try {
+  if (!is_cancellation(exception)) std::rethrow_exception(exception);
+} catch (...) {
+  report(was_thrown_in_shutdown ? Fault::thrown_in_shutdown : Fault::unhandled,
+         std::string(thrower) + " threw, and nobody collected it: " + describe_current_exception(),
+         site);
+}
+
+void trace_current_exception() {
+  if (hooks.observer == nullptr) return;
+  const std::string what = describe_current_exception();
+  const Payload payload = payload_of(what);
+  hooks.observer->note(Action::raise, nullptr, {}, &payload);
 }
 
 }  // namespace weft::detail

@@ -15,8 +15,14 @@ namespace weft::detail {
 // A task failed and nobody is there to hear of it: prints the message and carries on.
 [[gnu::cold]] void report_unhandled(std::string_view message, Site site = {});
 
-// The same for an exception, unless it only comes of calling value() on a cancelled result.
+// Whether it only comes of calling value() on a cancelled result.
+bool is_cancellation(const std::exception_ptr& exception);
+
+// The same as report_unhandled() for an exception, unless it is a cancellation.
 [[gnu::cold]] void report_uncollected(std::string_view thrower, const std::exception_ptr& exception,
-                                      Site site = {});
+                                      Site site = {}, bool was_thrown_in_shutdown = false);
+
+// Shows the exception being handled in the trace, if there is one.
+[[gnu::cold]] void trace_current_exception();
 
 }  // namespace weft::detail

@@ -116,13 +116,6 @@ void Idler::resign() {
   is_watcher_ = false;
   nap_ = kShortestNap;
   worker_.sleepers_.resign(worker_.sleeper_, worker_.scheduler_.size);
-  // We did not ask for a watcher for our own tasks while we were it.
-  if (worker_.fibers_.load().stealable != 0) {
-    const Section section(*worker_.thread_);
-    const bool has_surplus =
-        &worker_.fibers_.front() != &worker_.fibers_.back() || !worker_.lanes_.empty();
-    if (has_surplus) worker_.sleepers_.recruit_watcher();
-  }
 }
 
 }  // namespace weft::detail

@@ -6,7 +6,7 @@
 
 namespace weft::detail {
 
-// A list that any thread adds to and one thread empties. Nodes have a `next`.
+// A list that any thread adds to or empties. Nodes have a `next`.
 template <class Node>
 class Inbox {
  public:
@@ -25,13 +25,20 @@ class Inbox {
     return empty() ? nullptr : newest_.exchange(nullptr, std::memory_order_acquire);
   }
 
-  // Calls `receive` with each node, oldest first. It may reuse the node, and may drain again.
+  // The same, oldest first.
+  Node* take_in_order() {
+    Node* oldest = nullptr;
+    for (Node* node = take_all(); node != nullptr;) {
+      oldest = std::exchange(node, std::exchange(node->next, oldest));
+    }
+    return oldest;
+  }
+
+  // Calls `receive` with each node, oldest first. It may reuse the node, and may drain again. Only
+  // one thread may call this.
   template <class Receive>
   void drain(Receive receive) {
-    Node* arrived = nullptr;
-    for (Node* node = take_all(); node != nullptr;) {
-      arrived = std::exchange(node, std::exchange(node->next, arrived));
-    }
+    Node* arrived = take_in_order();
     Node** end = &taken_;
     while (*end != nullptr) end = &(*end)->next;
     *end = arrived;

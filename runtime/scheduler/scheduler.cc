@@ -26,8 +26,8 @@ class Scheduler::OutsideCall {
   InternalAtomic<unsigned>* calls_ = nullptr;
 };
 
-Scheduler::Scheduler(unsigned workers, StackPool& stacks)
-    : stacks_(stacks), elastic_(workers == 0) {
+Scheduler::Scheduler(unsigned workers, bool pins_workers, StackPool& stacks)
+    : stacks_(stacks), pins_workers_(pins_workers), elastic_(workers == 0) {
   constexpr unsigned kUsualGrowth = 8;
   workers_.reserve(std::max(workers, kUsualGrowth));
   threads_.reserve(workers_.capacity());
@@ -117,7 +117,12 @@ void Scheduler::add_worker() {
 
 void Scheduler::post(StackTask& task) {
   const OutsideCall call(*this);
-  worker(task.is_pinned() ? task.home : 0).post(task);
+  if (task.is_pinned()) return worker(task.home).post(task);
+  // Worker 0 cannot be busy before a run, and a lone worker must keep its tasks in order.
+  if (size == 1 || !is_running()) return worker(0).post(task);
+  unassigned_.push(task);
+  if (hooks.director == nullptr) return sleepers_.wake_any();
+  for (const auto& each : workers_) each->port().wake();
 }
 
 void Scheduler::post(Parcel& parcel, unsigned worker) {

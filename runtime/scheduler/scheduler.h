@@ -29,7 +29,7 @@ class Scheduler : public Crew {
   enum class Ending : std::uint8_t { idle, stopped };
 
   // With 0 workers it starts with one, and the director adds more.
-  Scheduler(unsigned workers, StackPool& stacks);
+  Scheduler(unsigned workers, bool pins_workers, StackPool& stacks);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
@@ -93,11 +93,13 @@ class Scheduler : public Crew {
   Deadline limit_;
   Until until_ = Until::idle;
   Ending ending_ = Ending::stopped;
+  bool pins_workers_;
   bool elastic_;
   InternalAtomic<bool> running_;
   InternalAtomic<Extension*> extension_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Backend::ThreadId> threads_;
+  Inbox<Task> unassigned_;  // From outside threads, for whichever worker looks first.
   Sleepers sleepers_;
   InternalAtomic<unsigned> outside_calls_;
 };

@@ -28,6 +28,15 @@ void Sleepers::wake_if_asleep(Sleeper& sleeper) {
   sleeper.port->wake();
 }
 
+void Sleepers::wake_any() {
+  std::unique_lock lock(lock_);
+  Sleeper* sleeper = sleepers_.front();
+  if (sleeper == nullptr) return;
+  remove(*sleeper);
+  lock.unlock();
+  sleeper->port->wake();
+}
+
 bool Sleepers::get_up(Sleeper& sleeper) {
   const std::lock_guard lock(lock_);
   if (sleeper.asleep.load(std::memory_order_relaxed)) remove(sleeper);

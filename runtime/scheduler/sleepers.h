@@ -45,6 +45,9 @@ class Sleepers {
   // After posting to its worker.
   void wake_if_asleep(Sleeper& sleeper);
 
+  // After posting to no worker in particular.
+  void wake_any();
+
   // `has_mail` and `nothing_pending` are called under the lock, and the latter only if all sleep.
   template <class HasMail, class NothingPending>
   Rest lie_down(Sleeper& sleeper, unsigned workers, bool tired_of_watching, HasMail has_mail,

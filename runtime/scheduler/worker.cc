@@ -53,7 +53,7 @@ void Worker::leave_thread() {
 
 void Worker::run() {
   take_thread();
-  port_->enter();
+  port_->enter(scheduler_.pins_workers_ ? std::optional(index_) : std::nullopt);
   Idler idler(*this);
   while (!is_stopping()) {
     poll();
@@ -81,14 +81,18 @@ void Worker::run_once_without_backend() {
 }
 
 [[gnu::always_inline]] inline void Worker::take_mail() {
-  if (!woken_.empty()) [[unlikely]] {
+  for (Inbox<Task>* inbox : {&woken_, &scheduler_.unassigned_}) {
+    if (inbox->empty()) [[likely]]
+      continue;
     const Section section(*thread_);
-    woken_.drain([this](Task& task) { push(static_cast<StackTask&>(task)); });
+    for (Task* task = inbox->take_in_order(); task != nullptr;)
+      push(static_cast<StackTask&>(*std::exchange(task, task->next)));
   }
   if (!parcels_.empty()) open_parcels();
 }
 
 void Worker::poll() {
+  is_polling_ = true;
   take_mail();
   if (operations_in_flight_ != 0) {
     List<Operation> completed = port_->reap();
@@ -98,6 +102,7 @@ void Worker::poll() {
     }
   }
   if (!next_deadline().is_never()) fire_timers();
+  is_polling_ = false;
 }
 
 void Worker::open_parcels() {
@@ -131,7 +136,18 @@ bool Worker::has_ready_tasks() {
   return !fibers_.empty() || !lanes_.empty();
 }
 
+bool Worker::has_fibers_to_spare() {
+  if (fibers_.load().stealable == 0) return false;
+  const Section section(*thread_);
+  return &fibers_.front() != &fibers_.back() || !lanes_.empty();
+}
+
+bool Worker::has_mail() const {
+  return !woken_.empty() || !parcels_.empty() || !scheduler_.unassigned_.empty();
+}
+
 void Worker::run_tick() {
+  if (sleepers_.want_watcher() && has_fibers_to_spare()) sleepers_.recruit_watcher();
   // Each lane that is ready now gets one go.
   Lanes lanes = std::exchange(lanes_, {});
   while (Lane* lane = lanes.pop_front()) {
@@ -189,9 +205,8 @@ void Worker::announce(StackTask& task) {
     using enum Director::Binding;
     return hooks.director->ready(task, fibers_, task.is_pinned() ? pinned_fiber : fiber);
   }
-  const bool runs_next = thread_->fiber == nullptr && thread_->call == nullptr &&
-                         &fibers_.front() == &task && lanes_.empty();
-  if (!task.is_pinned() && !runs_next) sleepers_.recruit_watcher();
+  // What the loop itself queues it will probably run next: run_tick() looks.
+  if (!task.is_pinned() && !is_polling_) sleepers_.recruit_watcher();
 }
 
 void Worker::list(Task& task, Lane& lane) {

@@ -46,7 +46,9 @@ class Worker final {
 
   // Whether a fiber that yields may simply carry on.
   [[gnu::always_inline]] bool has_nothing_else() {
-    return fibers_.empty() && slices_left_ > 1 && !is_stopping() && --slices_left_ != 0;
+    if (!fibers_.empty() || slices_left_ == 1 || is_stopping()) return false;
+    --slices_left_;
+    return true;
   }
 
   // Where the running fiber switches to when it stops: straight to the next one, or to the loop.
@@ -127,7 +129,7 @@ class Worker final {
   void announce(StackTask& task);
   void list(Task& task, Lane& lane);
   void wake_for_mail();
-  bool has_mail() const { return !woken_.empty() || !parcels_.empty(); }
+  bool has_mail() const;
 
   void take_thread();
   void leave_thread();
@@ -139,6 +141,7 @@ class Worker final {
   }
   Deadline look_at_timers();
   bool has_ready_tasks();
+  bool has_fibers_to_spare();
   void run_tick();
   void run_fibers(StackTask& first, unsigned slices);
   void follow(Director& director);
@@ -160,6 +163,7 @@ class Worker final {
   std::size_t operations_in_flight_ = 0;
   bool may_have_timers_ = false;
   bool hosts_isolates_ = false;
+  bool is_polling_ = false;
 
   // Other threads write these.
   alignas(64) Inbox<Task> woken_;

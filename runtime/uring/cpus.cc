@@ -37,6 +37,17 @@ unsigned cap_by_quotas(unsigned cpus, const std::filesystem::path& membership,
   return cpus;
 }
 
+CorePin::CorePin(unsigned index) {
+  if (sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) return;
+  index %= CPU_COUNT(&allowed_);
+  int cpu = 0;
+  for (unsigned passed = 0; !CPU_ISSET(cpu, &allowed_) || passed != index; ++cpu)
+    passed += CPU_ISSET(cpu, &allowed_);
+  cpu_set_t one{};
+  CPU_SET(cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
 unsigned usable_cpus() {
   cpu_set_t mask;
   const unsigned allowed = sched_getaffinity(0, sizeof mask, &mask) == 0

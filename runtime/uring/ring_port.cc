@@ -71,7 +71,8 @@ void RingPort::close() {
   wake_is_armed_ = false;
 }
 
-void RingPort::enter() {
+void RingPort::enter(std::optional<unsigned> core) {
+  if (core) pin_.emplace(*core);
   if (enable(*ring_) < 0) detail::trap(refusal(errno).message());
   // It only saves a lookup at each entry to the kernel, so failure is no matter.
   io_uring_register_ring_fd(&*ring_);
@@ -86,6 +87,7 @@ void RingPort::leave() {
   }
   while (!to_cancel_.empty() || !in_kernel_.empty()) enter_kernel(true);
   leaving_ = false;
+  pin_.reset();
   close();
 }
 

@@ -6,6 +6,7 @@
 #include <liburing.h>
 
 #include "weft/runtime/platform/backend.h"
+#include "weft/runtime/uring/cpus.h"
 #include "weft/runtime/uring/provided_buffers.h"
 #include "weft/runtime/uring/socket_address.h"
 
@@ -21,7 +22,7 @@ class RingPort final : public detail::Port {
   ~RingPort() override;
 
   Result<> open() override;
-  void enter() override;
+  void enter(std::optional<unsigned> core) override;
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;
@@ -49,6 +50,7 @@ class RingPort final : public detail::Port {
   bool wake_is_armed_ = false;
   bool woken_ = false;
   bool leaving_ = false;
+  std::optional<CorePin> pin_;
   std::optional<io_uring> ring_;
   std::optional<ProvidedBuffers> buffers_;
 

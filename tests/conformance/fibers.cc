@@ -129,6 +129,17 @@ FIBER_TEST(Workers, IdleOnesStealFromOneThatIsHeldUp, 3) {
   EXPECT_EQ(std::set(workers.begin(), workers.end()).size(), 3U);
 }
 
+FIBER_TEST(Workers, StealWhatACommitWoke, 2) {
+  Channel<int> signal(1);
+  Atomic<bool> has_run;
+  TaskGroup group;
+  group.spawn([&] { has_run.store(signal.recv().has_value()); });
+  EXPECT_OK(sleep(11ms));
+  EXPECT_OK(suspend([&](Waker /*waker*/) { return !signal.try_send(1); }));
+  while (!has_run.load()) {
+  }
+}
+
 FIBER_TEST(Workers, YieldingDoesNotStarveTimers, 1) {
   bool has_slept = false;
   TaskGroup group;
@@ -272,6 +283,13 @@ FIBER_TEST(TaskGroups, FirstFailureCancelsTheRest, 2) {
   group.spawn([token = census.token()] { throw std::domain_error("first"); });
   EXPECT_THROW(group.join(), std::domain_error);
   EXPECT_EQ(census.alive(), 0);
+}
+
+FIBER_TEST(TaskGroups, CancellingIsNoFailure, 2) {
+  TaskGroup group;
+  group.spawn([] { sleep(1h).value(); });
+  group.cancel();
+  EXPECT_NO_THROW(group.join());
 }
 
 FIBER_TEST(TaskGroups, CancelledJoinerCancelsAndStillWaits, 2) {

@@ -123,6 +123,14 @@ FIBER_TEST(Mail, IsolateIsToldWhenThereIsRoom, 2) {
   });
 }
 
+FIBER_TEST(Mail, WaitingForRoomNeedsNoneOfThePool, 1) {
+  const Lab lab({.mailbox_capacity = 1}, {.messages = 1});
+  const Handle<Probe> probe = lab.start(0);
+  EXPECT_OK(probe.send(1));
+  EXPECT_OK(probe.send_when_room(2));
+  EXPECT_THAT(lab.next(2), ElementsAre("1", "2"));
+}
+
 struct Ordered {
   struct Numbered {
     int sender;

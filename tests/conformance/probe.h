@@ -23,13 +23,15 @@ struct Probe {
   Next init() { return on_init ? on_init(this) : wait_message; }
   Next on(Script script) { return script(this); }
   // Other messages go to the log.
-  Next on(int number) { return note(std::to_string(number)); }
-  Next on(Resume /*resume*/) { return note("resume"); }
-  Next on(Room /*room*/) { return note("room"); }
+  Next on(int number) const { return note(std::to_string(number)); }
+  Next on(Resume /*resume*/) const { return note("resume"); }
+  Next on(Room /*room*/) const { return note("room"); }
   Next on(Accepted accepted) { return keep(std::move(accepted.stream), "accepted"); }
   Next on(Connected connected) { return keep(std::move(connected.stream), "connected"); }
-  Next on(Sent sent) { return note(sent.error ? "unsent" : "sent " + std::to_string(sent.count)); }
-  Next on(Received received) {
+  Next on(Sent sent) const {
+    return note(sent.error ? "unsent" : "sent " + std::to_string(sent.count));
+  }
+  Next on(Received received) const {
     if (!received.bytes) return note(received.bytes.error().message());
     return note("received " + std::string(received.bytes->text()) + " " +
                 std::to_string(received.tag));

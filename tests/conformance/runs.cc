@@ -44,6 +44,33 @@ PROGRAM_TEST(Run, DeadlockSaysWhoWaitsForWhat) {
                              "  second waits to lock Mutex.*, held by main  runs.cc:[0-9]+"));
 }
 
+PROGRAM_TEST(Run, SpawnsFromOutsideAreNoDeadlock) {
+  Runtime runtime({.workers = 2});
+  Atomic<int> ended;
+  run_beside(
+      [&] {
+        while (ended.load() < 5) ASSERT_EQ(problem_of(runtime.run()), "");
+      },
+      [&] {
+        for (int i = 0; i < 5; ++i) EXPECT_OK(runtime.spawn([&] { ended.fetch_add(1); }));
+      });
+}
+
+PROGRAM_TEST(Run, WorkFromOutsideGoesToAWorkerThatIsFree) {
+  Runtime runtime({.workers = 2});
+  Atomic<bool> is_busy;
+  EXPECT_OK(runtime.spawn({.worker = 0}, [&] {
+    for (is_busy.store(true); is_busy.load();) {
+    }
+  }));
+  run_beside([&] { EXPECT_EQ(problem_of(runtime.run()), ""); },
+             [&] {
+               while (!is_busy.load()) {
+               }
+               EXPECT_OK(runtime.spawn([&] { is_busy.store(false); }));
+             });
+}
+
 PROGRAM_TEST(Run, RethrowsWhatMainThrows) {
   Runtime runtime({.workers = 2});
   const auto main = [] {

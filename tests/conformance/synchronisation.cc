@@ -68,10 +68,11 @@ FIBER_TEST(Mutexes, InterruptedWaiterDoesNotSwallowTheLock, 2) {
   mutex.unlock();
   EXPECT_OK(fickle.join());
   EXPECT_OK(patient.join());
-  EXPECT_TRUE(mutex.try_lock());
+  EXPECT_TRUE(std::unique_lock(mutex, std::try_to_lock));
 }
 
 TEST(Mutexes, MisuseTraps) {
+  expect_trap("main ended while it held a Mutex", on_fiber(1, [] { Mutex().lock(); }));
   expect_trap("only by the fiber that holds it", on_fiber(1, [] { Mutex().unlock(); }));
   expect_trap("a Mutex that it holds", on_fiber(1, [] {
                 Mutex mutex;

@@ -34,7 +34,11 @@ HEAVY_FIBER_TEST(Tcp, LongStreamArrivesIntact, 2) {
   EXPECT_TRUE(read_to_end(pair.far) == text);
 }
 
-FIBER_TEST(Tcp, EmptySendIsZero, 1) { EXPECT_EQ(Pair().near.send(""), 0U); }
+FIBER_TEST(Tcp, EmptySendIsZeroAndEmptyReceiveIsRefused, 1) {
+  Pair pair;
+  EXPECT_EQ(pair.near.send(""), 0U);
+  EXPECT_ERROR(pair.near.recv(std::span<char>()), std::errc::invalid_argument);
+}
 
 FIBER_TEST(Tcp, ConnectWithNoListenerIsRefused, 1) {
   const Address address = Server().address;

@@ -15,9 +15,9 @@ weft_test(
     data = [
         "//:README.md",
         "//examples/bank:bank.h",
-        "//examples/bank:racy_test.cc",
         "//examples/bank:bank_test",
         "//examples/bank:racy_test",
+        "//examples/bank:racy_test.cc",
     ],
     deps = _DEPS,
 )

@@ -12,7 +12,8 @@ namespace {
 struct Hasher final : sim::Listener {
   void on_failure(sim::FailureKind /*kind*/, std::string_view message, Site /*site*/) override {
     fmt::print("{}\n", message);
-    std::exit(1);
+    std::fflush(stdout);
+    std::_Exit(1);
   }
 
   void on_event(const sim::Event& event) override {

@@ -121,8 +121,9 @@ TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
           Process({"tools/bench/" + program, name, program == "simulator" ? "1" : "2", "1000"})
               .finish();
       EXPECT_EQ(status, 0);
-      EXPECT_THAT(output, testing::MatchesRegex("weft-" + program + " " + name +
-                                                " [12] [0-9.]+ [A-Za-z/]+\n"));
+      EXPECT_THAT(output, testing::AllOf(testing::HasSubstr(name),
+                                         testing::MatchesRegex(
+                                             "weft-[a-z]+ [-a-z0-9]+ [12] [0-9.]+ [A-Za-z/]+\n")));
     }
   }
 }

@@ -44,6 +44,25 @@ TEST(Shrinking, FindsTheFewChoicesInALongRun) {
   EXPECT_LE(std::ranges::count(finding.report, '\n'), 32);
 }
 
+void throw_in_background() {
+  spawn([] {
+    TaskGroup handlers;
+    handlers.spawn({.name = "handler"}, [] { throw std::runtime_error("early"); });
+    std::ignore = sleep(24h);
+  }).value();
+  sleep(1s).value();
+}
+
+void deadlock_in_background() {
+  spawn([] {
+    Mutex mutex;
+    const Lock held(mutex);
+    TaskGroup group;
+    group.spawn({.name = "stuck"}, [&] { const Lock wanted(mutex); });
+  }).value();
+  sleep(1s).value();
+}
+
 struct Fault {
   const char* name;
   void (*commit)();
@@ -82,6 +101,20 @@ INSTANTIATE_TEST_SUITE_P(
               FailureKind::assertion, "inner"},
         Fault{"RapidcheckAssertion", [] { RC_ASSERT(1 + 1 == 3); }, FailureKind::assertion,
               "RC_ASSERT(1 + 1 == 3)"},
+        Fault{"RapidcheckAssertionInAFiber",
+              [] { std::ignore = go([] { RC_ASSERT(1 + 1 == 3); }); }, FailureKind::exception,
+              "RC_ASSERT(1 + 1 == 3)"},
+        Fault{"ThrowInAServersGroup", throw_in_background, FailureKind::exception,
+              "handler threw, and nobody collected it: early"},
+        Fault{"DeadlockInTheBackground", deadlock_in_background, FailureKind::deadlock,
+              "stuck waits to lock"},
+        Fault{"DestroyedUnderAWaiter",
+              [] {
+                Channel<int> local(0);
+                std::ignore = go({.name = "reader"}, [&] { std::ignore = local.recv(); });
+                std::ignore = sleep(1s);
+              },
+              FailureKind::trap, "while reader waited"},
         Fault{"Exception", [] { throw std::logic_error("thrown"); }, FailureKind::exception,
               "thrown"},
         Fault{"Trap", [] { Mutex().unlock(); }, FailureKind::trap, "holds it"},
@@ -94,7 +127,7 @@ INSTANTIATE_TEST_SUITE_P(
               [] {
                 for (;;) yield();
               },
-              FailureKind::livelock, "after 2000 steps"},
+              FailureKind::livelock, "after 2000 steps\n  main keeps running"},
         Fault{"WaitForIo", [] { std::ignore = TcpListener::listen(Address::loopback())->accept(); },
               FailureKind::deadlock, "main waits to accept on Socket#1"},
         Fault{"LeakedSocket", [] { static auto kept = TcpListener::listen(Address::loopback()); },
@@ -146,6 +179,9 @@ TEST(Endings, FibersLeftRunningAreNoFailure) {
       [] {
         spawn([] { EXPECT_TRUE(sleep(1h)); }).value();
         spawn([] {
+          if (!sleep(1h)) throw std::runtime_error("on the way out");
+        }).value();
+        spawn([] {
           for (;;) std::ignore = sleep(1ms);
         }).value();
         yield();
@@ -163,6 +199,7 @@ TEST(Endings, FailureThatNeedsEarlierRunsSaysSo) {
 
 TEST(Endings, DiscardingEveryRunIsNoPass) {
   EXPECT_THAT(find([] { RC_DISCARD("always"); }).report, HasSubstr("checked nothing"));
+  EXPECT_THAT(find([] { GTEST_SKIP(); }).report, HasSubstr("checked nothing"));
 }
 
 }  // namespace

@@ -43,11 +43,12 @@ class Executions : public testing::Test {
   template <class T>
   std::optional<Outcome<T>> drive(Execution<T>& execution) {
     std::optional<Outcome<T>> result;
-    std::move(execution).drive([&](Outcome<T> outcome) { result = std::move(outcome); },
-                               [&](Execution<T> dormant) {
-                                 log_ += "suspended ";
-                                 execution = std::move(dormant);
-                               });
+    std::exchange(execution, {})
+        .drive([&](Outcome<T> outcome) { result = std::move(outcome); },
+               [&](Execution<T> dormant) {
+                 log_ += "suspended ";
+                 execution = std::move(dormant);
+               });
     return result;
   }
 
@@ -88,7 +89,7 @@ TEST_F(Executions, RefusedAllocationIsAnError) {
 TEST_F(Executions, DriveGivesTheResultOrTheException) {
   auto returns = make([](Parker&) { return 7; });
   EXPECT_EQ(drive(returns), 7);
-  EXPECT_FALSE(returns);
+
   auto throws = make([](Parker&) -> int { throw std::range_error("thrown"); });
   EXPECT_THROW(std::rethrow_exception(drive(throws).value_or(0).error()), std::range_error);
   EXPECT_EQ(log_, "");

@@ -39,6 +39,27 @@ TEST(RealThreads, DefaultWorkersFollowTheAffinityMask) {
   });
 }
 
+TEST(RealThreads, WorkersCanBePinnedForARun) {
+  SKIP_WITHOUT_IO_URING();
+  const auto allowed = [] {
+    cpu_set_t mask;
+    sched_getaffinity(0, sizeof mask, &mask);
+    return CPU_COUNT(&mask);
+  };
+  const int before = allowed();
+  std::array<int, 2> cpus{};
+  Runtime runtime({.workers = 2, .pin_to_cores = true});
+  for (const unsigned worker : {0U, 1U}) {
+    EXPECT_OK(runtime.spawn({.worker = worker}, [&, worker] {
+      EXPECT_EQ(allowed(), 1);
+      cpus.at(worker) = sched_getcpu();
+    }));
+  }
+  EXPECT_TRUE(runtime.run());
+  EXPECT_EQ(cpus[0] != cpus[1], before > 1);
+  EXPECT_EQ(allowed(), before);
+}
+
 // Counted and not timed: a worker that kept napping would sleep hundreds of times, and one that
 // spun, never.
 TEST(RealThreads, IdleWorkersSleep) {

@@ -9,7 +9,7 @@ namespace {
 
 struct CountingPort final : Port {
   Result<> open() override { return {}; }
-  void enter() override {}
+  void enter(std::optional<unsigned> /*core*/) override {}
   void leave() override {}
   void submit(Operation& /*operation*/) override {}
   void cancel(Operation& /*operation*/) override {}
