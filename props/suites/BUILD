@@ -41,5 +41,6 @@ weft_test(
     for name in [
         "channel_test",
         "execution_test",
+        "stealing_test",
     ]
 ]
