@@ -1,4 +1,5 @@
 #include "weft/props/property.h"
+#include "weft/sim/simulation.h"
 
 namespace weft::suites {
 namespace {
@@ -14,6 +15,51 @@ WEFT_PROPERTY(Stealing, NoticesATaskQueuedAtAnyMoment, (std::uint16_t delay), .w
   while (!has_run.load()) {
   }
   EXPECT_TRUE(task.join());
+}
+
+// Lets one thread run until `delay` steps after it has forced a visit, as a thief does, and then
+// the other.
+class TakeTurnsStealing final : public sim::Chooser, public sim::Listener {
+ public:
+  explicit TakeTurnsStealing(int delay) : delay_(delay) {}
+
+  sim::Candidate* pick(const sim::Decision& decision) override {
+    constexpr int kLongestTurn = 301;
+    const bool is_first = decision.candidates[0] == decision.previous;
+    if (--steps_left_ > 0) return decision.candidates[is_first ? 0 : 1];
+    steps_left_ = kLongestTurn;
+    return decision.candidates[is_first ? 1 : 0];
+  }
+  std::uint32_t draw(sim::ChoiceKey /*key*/, std::uint32_t /*bound*/) override { return 0; }
+
+  void on_event(const sim::Event& event) override {
+    if (event.what == "heavy_fence") steps_left_ = delay_;
+  }
+  void on_failure(sim::FailureKind /*kind*/, std::string_view message, Site /*site*/) override {
+    ADD_FAILURE() << delay_ << ": " << message;
+  }
+
+ private:
+  int delay_;
+  int steps_left_ = 0;
+};
+
+TEST(Stealing, NeverPassesATaskToAndFroUnrun) {
+  std::vector<sim::Departure> room(100'000);
+  for (int delay = 1; delay < 40; ++delay) {
+    TakeTurnsStealing adversary(delay);
+    sim::Record record{.departures = room};
+    int rounds = 0;
+    sim::simulate({adversary, adversary, record, Grain::internals, room.size(), true}, [&] {
+      EXPECT_TRUE(Runtime({.workers = 2}).run([&] {
+        for (; rounds < 30; ++rounds)
+          go([] {
+            for (int step = 0; step < 100; ++step) fence();
+          }).value();
+      }));
+    });
+    EXPECT_EQ(rounds, 30);
+  }
 }
 
 }  // namespace

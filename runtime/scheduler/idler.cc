@@ -69,7 +69,8 @@ bool Idler::steal_from(Worker& victim) {
   TaskQueue loot;
   visit_from(own, *gate, [&] { victim.fibers_.give_half(*gate, own, loot); });
   if (loot.empty()) return false;
-  while (!loot.empty()) worker_.push(static_cast<StackTask&>(loot.pop_front()));
+  stop_idling();
+  worker_.run_stolen(loot);
   return true;
 }
 

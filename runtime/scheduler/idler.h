@@ -9,7 +9,7 @@ class Idler {
  public:
   explicit Idler(Worker& worker) : worker_(worker), next_victim_(worker.index()) {}
 
-  // Returns when there may be something to do.
+  // Returns when there may be something to do, or after running what it has stolen.
   void idle();
 
   // Call before running anything.

@@ -174,6 +174,13 @@ void Worker::run_tick() {
   }
 }
 
+// The first runs without being queued, or two idle workers could steal it to and fro for ever.
+void Worker::run_stolen(TaskQueue& loot) {
+  Task* first = is_stopping() ? nullptr : &loot.pop_front();
+  while (!loot.empty()) push(static_cast<StackTask&>(loot.pop_front()));
+  if (first != nullptr) run_fibers(static_cast<StackTask&>(*first), kSlicesPerTick);
+}
+
 [[gnu::always_inline]] inline void Worker::follow(Director& director) {
   const Deadline deadline = next_deadline();
   const bool waits = !deadline.is_never() || operations_in_flight_ != 0;

@@ -144,6 +144,7 @@ class Worker final {
   bool has_fibers_to_spare();
   void run_tick();
   void run_fibers(StackTask& first, unsigned slices);
+  void run_stolen(TaskQueue& loot);
   void follow(Director& director);
 
   // What a switch between fibers touches comes first.
