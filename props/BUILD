@@ -11,9 +11,9 @@ weft_library(
         "//runtime",
         "//runtime/memory",
         "//sim",
-        "//third_party:fmt",
-        "//third_party:gtest",
-        "//third_party:rapidcheck",
+        "//tools/libraries:fmt",
+        "//tools/libraries:gtest",
+        "//tools/libraries:rapidcheck",
     ],
     alwayslink = True,
 )

@@ -15,7 +15,7 @@ weft_library(
         "//runtime/fiber",
         "//runtime/platform",
         "//runtime/scheduler",
-        "//third_party:fmt",
+        "//tools/libraries:fmt",
     ],
     alwayslink = True,
 )

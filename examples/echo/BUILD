@@ -15,7 +15,7 @@ weft_binary(
     deps = [
         ":echo",
         "//runtime/uring",
-        "//third_party:cli11",
+        "//tools/libraries:cli11",
     ],
 )
 

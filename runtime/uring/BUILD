@@ -8,7 +8,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         "//runtime/platform",
-        "//third_party:liburing",
+        "//tools/libraries:liburing",
     ],
     alwayslink = True,
 )

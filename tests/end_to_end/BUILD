@@ -48,8 +48,8 @@ weft_binary(
         "//props",
         "//props/suites:programs",
         "//sim",
-        "//third_party:cli11",
-        "//third_party:fmt",
+        "//tools/libraries:cli11",
+        "//tools/libraries:fmt",
     ],
 )
 

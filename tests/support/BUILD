@@ -16,7 +16,7 @@ weft_library(
     ],
     deps = [
         "//runtime",
-        "//third_party:gtest",
+        "//tools/libraries:gtest",
     ],
 )
 

@@ -5,8 +5,8 @@ weft_library(
     srcs = ["bench.cc"],
     hdrs = ["bench.h"],
     deps = [
-        "//third_party:cli11",
-        "//third_party:fmt",
+        "//tools/libraries:cli11",
+        "//tools/libraries:fmt",
     ],
 )
 
