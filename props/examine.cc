@@ -102,19 +102,21 @@ Finding examine(const Examination& examination, const Budget& budget) {
     return finding;
   }
   Finding finding{.runs = verdict.attempt};
-  if (sandbox.discarded() >= finding.runs)
+  if (sandbox.discarded() >= finding.runs) {
     finding.report =
         examination.address.test + " checked nothing: every run was discarded or skipped.";
+  }
   return finding;
 }
 
 Finding replay(const Examination& examination, const Token& token) {
   const std::string& test = examination.address.test;
   const auto arguments = find_arguments(examination.subject, token);
-  if (!arguments)
+  if (!arguments) {
     return {.report = fmt::format("The replay of {} diverged at step 0: its arguments are no "
                                   "longer generated as they were.",
                                   test)};
+  }
 
   Sandbox sandbox(examination.subject.options);
   Finding finding{.run = trace(sandbox, *arguments, token),

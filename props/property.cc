@@ -36,8 +36,9 @@ class Session final : public testing::EmptyTestEventListener {
   void check(const Subject& subject, Site site) {
     const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
     if (test == nullptr) detail::trap("weft::check() is only for a GoogleTest case", site);
-    if (!settings_)
+    if (!settings_) {
       GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << settings_.error();
+    }
     const std::string name = fmt::format("{}.{}", test->test_suite_name(), test->name());
     const std::uint64_t name_hash = sim::combine(sim::hash_text(name), checks_in_test_++);
     const Examination examination{subject,
@@ -47,8 +48,9 @@ class Session final : public testing::EmptyTestEventListener {
 
     Finding finding;
     if (const std::optional<Token>& token = settings_->replay) {
-      if (token->property != examination.name_hash)
+      if (token->property != examination.name_hash) {
         GTEST_SKIP() << "WEFT_REPLAY is for another property";
+      }
       has_replayed_ = true;
       finding = replay(examination, *token);
     } else {
@@ -56,15 +58,17 @@ class Session final : public testing::EmptyTestEventListener {
       if (settings_->runs || settings_->time) print_now(fmt::format("Made {} runs.", finding.runs));
       testing::Test::RecordProperty("runs", std::to_string(finding.runs));
     }
-    if (!finding.report.empty())
+    if (!finding.report.empty()) {
       GTEST_MESSAGE_AT_(site.file_name(), static_cast<int>(site.line()), finding.report.c_str(),
                         testing::TestPartResult::kNonFatalFailure);
+    }
   }
 
  private:
   void OnTestProgramStart(const testing::UnitTest& /*tests*/) override {
-    if (settings_ && settings_->seed_is_random)
+    if (settings_ && settings_->seed_is_random) {
       print_now(fmt::format("Searching with WEFT_SEED={}", settings_->seed));
+    }
   }
 
   void OnTestStart(const testing::TestInfo& /*test*/) override {

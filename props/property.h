@@ -19,8 +19,8 @@ void check_subject(const Subject& subject, Site site);
 
 // The same for a function or lambda, from inside any GoogleTest case.
 template <class Body>
-void check(Body body, const PropertyOptions& options = {}, Site site = Site::current()) {
-  props::check_subject(props::make_subject(std::move(body), options), site);
+void check(Body&& body, const PropertyOptions& options = {}, Site site = Site::current()) {
+  props::check_subject(props::make_subject(std::forward<Body>(body), options), site);
 }
 
 }  // namespace weft

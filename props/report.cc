@@ -77,14 +77,16 @@ std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*
   for (std::size_t i = 0; i < events.size(); ++i, ++distance) {
     if (events[i]->departs) distance = 0;
     by_distance[i].first = std::min(by_distance[i].first, distance);
-    if (is_plumbing(*events[i]))
+    if (is_plumbing(*events[i])) {
       by_distance[i].first = kPlumbingPenalty * (by_distance[i].first + 1);
+    }
   }
   const auto end = by_distance.begin() + static_cast<std::ptrdiff_t>(std::min(events.size(), most));
   std::ranges::partial_sort(by_distance, end);
   std::vector<std::size_t> chosen;
-  for (auto entry = by_distance.begin(); entry != end; ++entry)
+  for (auto entry = by_distance.begin(); entry != end; ++entry) {
     chosen.push_back(events.size() - entry->second);
+  }
   std::ranges::sort(chosen);
   return chosen;
 }
@@ -125,8 +127,9 @@ std::string describe_events(const std::vector<TracedEvent>& all, std::size_t mos
 
 std::string quote(const std::string& word) {
   if (std::ranges::all_of(
-          word, [](char c) { return is_word(c) || std::string_view("/.:=@+-").contains(c); }))
+          word, [](char c) { return is_word(c) || std::string_view("/.:=@+-").contains(c); })) {
     return word;
+  }
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
   return quoted + '\'';
@@ -141,8 +144,9 @@ std::string describe_run(const TracedRun& run, const std::string& parameters,
     part.erase(part.find_last_not_of('\n') + 1);
     if (!part.empty()) text += part + "\n\n";
   };
-  if (run.failure)
+  if (run.failure) {
     add((run.failure->site.empty() ? "" : run.failure->site + ": ") + run.failure->message);
+  }
   add(describe_arguments(parameters, arguments));
   add(describe_events(run.events, most_events));
   if (!run.output.empty()) add("The run printed:\n" + run.output);
@@ -155,20 +159,23 @@ std::string describe_schedule(const Schedule& schedule) {
   constexpr std::array kNouns = {"preemption", "reordering", "worker choice", "early timer",
                                  "network hiccup"};
   std::array<std::size_t, kNouns.size()> counts{};
-  for (const sim::Departure& departure : schedule)
+  for (const sim::Departure& departure : schedule) {
     ++counts.at(departure.is_preemption ? 0 : 1 + static_cast<int>(departure.key.stream));
+  }
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] != 0)
+    if (counts[i] != 0) {
       parts.push_back(fmt::format("{} {}{}", counts[i], kNouns[i], counts[i] == 1 ? "" : "s"));
+    }
   }
   return fmt::format("{} (>)", fmt::join(parts, ", "));
 }
 
 std::string replay_command(const TestAddress& address, const std::string& token) {
-  if (address.target.empty())
+  if (address.target.empty()) {
     return fmt::format("WEFT_REPLAY={} {} {}", token, quote(address.program),
                        quote("--gtest_filter=" + address.test));
+  }
   return fmt::format(
       "tools/bazel test{} {} {} --test_sharding_strategy=disabled --test_env=WEFT_REPLAY={}",
       kBuildFlags, quote(address.target), quote("--test_filter=" + address.test), token);

@@ -42,8 +42,9 @@ bool Failure::is_reproduced_by(const Failure& smaller) const {
   using enum sim::FailureKind;
   if (kind == assertion || kind == livelock || (kind == trap && !site.empty())) return true;
   // Shrinking may remove fibers that were only bystanders.
-  if (kind == deadlock)
+  if (kind == deadlock) {
     return std::ranges::includes(waiting_places(message), waiting_places(smaller.message));
+  }
   return without_digits(after_names(message)) == without_digits(after_names(smaller.message));
 }
 

@@ -158,8 +158,9 @@ void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uin
   detail::describe_foreign_exception = describe_rapidcheck_result;
   const AssertionHook hook([this](const testing::TestPartResult& result) {
     if (result.skipped()) ++shared_.discarded;
-    if (result.failed() && !body_has_returned_)
+    if (result.failed() && !body_has_returned_) {
       fail(FailureKind::assertion, result.summary(), site_of(result));
+    }
   });
   try {
     for (shared_.attempt = first; attempt(shared_.attempt); ++shared_.attempt) {
@@ -187,8 +188,9 @@ void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
                     [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
   if (left_fibers_behind_) return;
-  if (looks_for_leaks_ && has_leaked_memory())
+  if (looks_for_leaks_ && has_leaked_memory()) {
     fail(FailureKind::leak, "leak: memory was never freed", {});
+  }
   if (open_sockets != 0) {
     fail(FailureKind::leak, fmt::format("leak: {} socket(s) were never closed", open_sockets), {});
   }
@@ -221,14 +223,17 @@ void Sandbox::run_on_fiber(const Case& test) {
         runtime.stop();
       },
       {});
-  if (!result)
+  if (!result) {
     fail(result.error().code == Error::deadlock ? FailureKind::deadlock : FailureKind::trap,
          result.error().message, {});
-  if (!body_has_returned_)
+  }
+  if (!body_has_returned_) {
     fail(FailureKind::trap, "the runtime was stopped before the property's body returned", {});
+  }
   const RunResult ended = runtime.shutdown();
-  if (!ended && ended.error().code == Error::deadlock)
+  if (!ended && ended.error().code == Error::deadlock) {
     fail(FailureKind::deadlock, ended.error().message, {});
+  }
   // Servers that ignore the cancel are no failure. They would spoil the next run with whatever they
   // hold, so that one gets a new process.
   left_fibers_behind_ = !ended;
@@ -286,7 +291,6 @@ Schedule Sandbox::schedule() const {
   return {made.begin(), made.end()};
 }
 
-std::uint64_t Sandbox::digest() const { return shared_.record.digest; }
 Seed& Sandbox::seed() { return shared_.seed; }
 std::uint64_t Sandbox::runs() const { return shared_.runs; }
 std::uint64_t Sandbox::steps() const { return shared_.earlier_steps + shared_.record.steps; }

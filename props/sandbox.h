@@ -32,7 +32,7 @@ class Sandbox final : private sim::Listener {
 
   // Of the latest run.
   Schedule schedule() const;
-  std::uint64_t digest() const;
+
   // For attempts to leave word of themselves.
   Seed& seed();
 

@@ -51,8 +51,9 @@ std::string apply(Settings& settings, const std::string& name, std::string value
   } else if (name == "WEFT_SECONDS") {
     constexpr double kMostSeconds = 1e9;
     const double seconds = parse_number<double>(value).value_or(0);
-    if (std::isnan(seconds) || seconds <= 0 || seconds > kMostSeconds)
+    if (std::isnan(seconds) || seconds <= 0 || seconds > kMostSeconds) {
       return "it takes a number of seconds above 0, such as 30 or 0.5";
+    }
     settings.time.emplace(seconds);
   } else if (name == "WEFT_REPLAY") {
     // A long token is often wrapped on its way through a terminal or a mail.
@@ -93,13 +94,15 @@ std::expected<Settings, std::string> Settings::parse(const Environment& environm
     } else if (name == "TEST_RANDOM_SEED") {
       settings.repetition = parse_whole(value).value_or(0);
     } else if (name == "TEST_TIMEOUT") {
-      if (const auto seconds = parse_number<std::uint32_t>(value))
+      if (const auto seconds = parse_number<std::uint32_t>(value)) {
         settings.timeout.emplace(*seconds);
+      }
     } else if (name == "TEST_TARGET") {
       settings.target = given_value;
     }
-    if (!fault.empty())
+    if (!fault.empty()) {
       return std::unexpected(fmt::format("{}={} is refused: {}", given_name, given_value, fault));
+    }
   }
   return settings;
 }

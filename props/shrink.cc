@@ -91,8 +91,9 @@ class Shrinker {
       const std::uint64_t tries = with_fresh_schedules ? kFreshSchedules : 1;
       std::optional<std::pair<std::uint64_t, Case>> cached;
       const auto failed = first_to_fail(batch.size() * tries, [&](std::uint64_t index) {
-        if (!cached || cached->first != index / tries)
+        if (!cached || cached->first != index / tries) {
           cached.emplace(index / tries, batch[index / tries].value());
+        }
         with_fresh_schedules ? explore(cached->second) : steer(cached->second, best_.schedule);
       });
       if (!failed) continue;

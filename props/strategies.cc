@@ -42,8 +42,9 @@ Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
   // Shallow bugs are the most common.
   constexpr std::array<std::uint32_t, 8> kCounts = {0, 1, 1, 1, 2, 2, 3, 4};
   const std::uint32_t count = kCounts[random_.below(kCounts.size())];
-  for (std::uint32_t i = 0; i < count; ++i)
+  for (std::uint32_t i = 0; i < count; ++i) {
     change_points_[i] = 1 + random_.below(std::max(horizon, 1U));
+  }
 }
 
 sim::Candidate* Pct::pick(const sim::Decision& decision) {

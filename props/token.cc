@@ -37,8 +37,9 @@ std::uint32_t checksum(std::string_view text) { return sim::hash_text(text) >> 4
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, separator))
+  for (const auto part : std::views::split(text, separator)) {
     parts.emplace_back(part.begin(), part.end());
+  }
   return parts;
 }
 
@@ -91,8 +92,9 @@ std::optional<Token> parse_fields(const std::vector<std::string_view>& fields) {
 
 Fingerprint Fingerprint::of(const std::vector<TracedEvent>& events) {
   Fingerprint fingerprint{.event_count = events.size()};
-  for (const std::uint64_t count : marked_counts(events.size()))
+  for (const std::uint64_t count : marked_counts(events.size())) {
     fingerprint.marks.push_back(mark_of(events[count - 1], count == events.size()));
+  }
   return fingerprint;
 }
 
@@ -100,9 +102,10 @@ std::optional<std::string> Fingerprint::divergence(const TracedRun& run) const {
   std::uint64_t matched = 0;
   auto mark = marks.begin();
   for (const std::uint64_t count : marked_counts(event_count)) {
-    if (count > run.events.size())
+    if (count > run.events.size()) {
       return fmt::format("at step {}, where it ended early (it still matched at step {})",
                          run.steps, matched);
+    }
     const TracedEvent& event = run.events[count - 1];
     if (mark_of(event, count == event_count) != *mark++) {
       return fmt::format("at step {}, `{} {}` (it still matched at step {})", event.step,
@@ -132,11 +135,13 @@ std::string Token::to_string() const {
 
 std::expected<Token, std::string> Token::parse(std::string_view text) {
   const std::vector<std::string_view> fields = split(text, '.');
-  if (fields.size() < 2 || !fields[0].starts_with('v'))
+  if (fields.size() < 2 || !fields[0].starts_with('v')) {
     return std::unexpected("it is not a replay token");
-  if (fields[0] != kVersion)
+  }
+  if (fields[0] != kVersion) {
     return std::unexpected(
         fmt::format("its format is {}, and this Weft reads {}", fields[0], kVersion));
+  }
   if (fields.size() != kFields ||
       parse_numbers(fields.back()) != Numbers{checksum(text.substr(0, text.rfind('.')))}) {
     return std::unexpected("it has been cut short or edited");

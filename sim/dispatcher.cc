@@ -98,11 +98,13 @@ void Dispatcher::unlist(Actor& actor) {
 }
 
 [[gnu::always_inline]] inline bool Dispatcher::is_overtaken() {
-  if (timeline_.is_empty()) [[likely]]
+  if (timeline_.is_empty()) [[likely]] {
     return false;
+  }
   const Clock::duration lag = timeline_.next() - timeline_.now();
-  if (lag > lag_left_ || draw({previous_->id, previous_->decisions++, Stream::clock}, 2) == 0)
+  if (lag > lag_left_ || draw({previous_->id, previous_->decisions++, Stream::clock}, 2) == 0) {
     return false;
+  }
   lag_left_ -= lag;
   return true;
 }
@@ -173,8 +175,10 @@ SimulatedPort* Dispatcher::choose_worker(Actor& fiber, Pool& pool) {
   if (has_duties || !pool.crew->can_grow) {
     const std::uint32_t bound =
         pool.free.size() + (pool.crew->can_grow || pool.free.size() > 1 ? 1 : 0);
-    if (const std::uint32_t drawn = draw({fiber.id, fiber.placements++, Stream::placement}, bound))
+    if (const std::uint32_t drawn =
+            draw({fiber.id, fiber.placements++, Stream::placement}, bound)) {
       return pool.free[drawn - 1];
+    }
   }
   const auto idle =
       std::ranges::find(pool.free.rbegin(), pool.free.rend(), false, &SimulatedPort::has_duties);
@@ -237,8 +241,9 @@ Dispatcher::Order Dispatcher::await_order(Request request) {
     SimulatedPort& port = *thread.port;
     if (port.has_news(request.deadline)) return {};
     const Pool& pool = port.pool;
-    if (request.tell_if_last && pool.ready_tasks == 0 && pool.free.size() + 1 == pool.crew->size)
+    if (request.tell_if_last && pool.ready_tasks == 0 && pool.free.size() + 1 == pool.crew->size) {
       return {.is_last = true};
+    }
     port.start_waiting(request.deadline, request.has_duties);
     switch_to(decide());
   }

@@ -41,8 +41,9 @@ class Dispatcher final : public detail::Director {
 
   // Returns when the calling thread is to take its step.
   [[gnu::always_inline]] void schedule_point() {
-    if (!current_->running->is_listed) [[unlikely]]
+    if (!current_->running->is_listed) [[unlikely]] {
       list(*current_->running);
+    }
     switch_to(decide());
   }
   // The next decision is to favour others.

@@ -32,15 +32,17 @@ Address loopback(Address::Family family) {
 
 bool is_local(const Address& address) {
   if (address.family == Address::Family::v4 &&
-      address.bytes[0] == loopback(address.family).bytes[0])
+      address.bytes[0] == loopback(address.family).bytes[0]) {
     return true;
+  }
   return is_wildcard(address) || address.bytes == loopback(address.family).bytes;
 }
 
 // The IPv6 wildcard takes IPv4 too.
 bool covers(const Address& bound, const Address& address) {
-  if (is_wildcard(bound))
+  if (is_wildcard(bound)) {
     return bound.family == Address::Family::v6 || bound.family == address.family;
+  }
   return bound.family == address.family && bound.bytes == address.bytes;
 }
 
@@ -92,8 +94,9 @@ std::uint16_t Network::free_port() {
 
 Network::Socket* Network::find_listener(const Address& address) const {
   for (auto [entry, end] = listeners_.equal_range(address.port); entry != end; ++entry) {
-    if (covers(entry->second->local, address) || covers(address, entry->second->local))
+    if (covers(entry->second->local, address) || covers(address, entry->second->local)) {
       return entry->second;
+    }
   }
   return nullptr;
 }
@@ -128,8 +131,9 @@ Result<> Network::shutdown(int descriptor, detail::Shut how) {
              (socket.send_is_shut && socket.peer_finished)) {
     return failure(from_errno(ENOTCONN));
   } else {
-    if (!std::exchange(socket.send_is_shut, true))
+    if (!std::exchange(socket.send_is_shut, true)) {
       transmit(socket, *socket.peer, Segment::Kind::finish);
+    }
     socket.recv_is_shut |= how == detail::Shut::both;
   }
   make_progress(socket);
@@ -139,8 +143,9 @@ Result<> Network::shutdown(int descriptor, detail::Shut how) {
 void Network::close(int descriptor) {
   Socket& socket = *descriptors_.extract(descriptor).mapped();
   free_descriptors_.push_back(descriptor);
-  if (!socket.pending.empty())
+  if (!socket.pending.empty()) {
     dispatcher_.fail(FailureKind::trap, "a socket was closed under an operation");
+  }
   socket.is_closed = true;
   if (socket.state == Socket::State::listening) stop_listening(socket);
   if (socket.state != Socket::State::connected || socket.is_reset) return;
@@ -199,8 +204,9 @@ void Network::finish_connecting(Socket& client) {
     client.error = ECONNREFUSED;
     return;
   }
-  if (listener->unaccepted.size() > listener->backlog)
+  if (listener->unaccepted.size() > listener->backlog) {
     return enqueue(client, {timeline_.now() + kConnectRetry, Segment::Kind::connect, 0});
+  }
   Socket& server = add_socket(client.id + 1);
   server.state = client.state = Socket::State::connected;
   server.local = client.remote;

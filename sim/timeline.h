@@ -36,8 +36,9 @@ class Timeline {
   }
 
   void run_due() {
-    if (now_ < next_) [[likely]]
+    if (now_ < next_) [[likely]] {
       return;
+    }
     while (const detail::Timer* event = events_.take_due(now_)) event->callback();
     next_ = events_.next_deadline().time();
   }

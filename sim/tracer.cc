@@ -135,8 +135,9 @@ std::string Tracer::describe(Action action, const void* object,
                              const detail::Payload* payload) const {
   std::string text = verb(action);
   if (payload != nullptr) text += ' ' + show(*payload);
-  if (const std::string name = name_of(object); !name.empty())
+  if (const std::string name = name_of(object); !name.empty()) {
     text += (payload != nullptr ? " -> " : " ") + name;
+  }
   return text;
 }
 

@@ -56,8 +56,9 @@ std::size_t simulate(const Setup& setup, const std::function<void()>& program) {
 std::size_t World::run(const Setup& setup, const std::function<void()>& program) {
   if (setup_ != nullptr) detail::trap("simulated runs do not nest");
   const bool is_fine = setup.grain == Grain::internals;
-  if (std::exchange(last_grain_, setup.grain) == Grain::internals || is_fine)
+  if (std::exchange(last_grain_, setup.grain) == Grain::internals || is_fine) {
     detail::forget_record_history();
+  }
   loads_in_a_row_ = 0;
   departures_traced_ = 0;
   timeline.reset();
@@ -78,8 +79,9 @@ std::size_t World::run(const Setup& setup, const std::function<void()>& program)
 }
 
 const Setup& World::setup() const {
-  if (setup_ == nullptr)
+  if (setup_ == nullptr) {
     detail::trap("this binary has the simulated backend, which works only inside a property");
+  }
   return *setup_;
 }
 
@@ -96,14 +98,16 @@ const Setup& World::setup() const {
 }
 
 void World::step(Action action, const void* object, Site site, const detail::Payload* payload) {
-  if (may_switch()) [[likely]]
+  if (may_switch()) [[likely]] {
     dispatcher.schedule_point();
+  }
   loads_in_a_row_ = 0;
   if (action == Action::yield) dispatcher.give_way();
   count(action);
   // A spawn is traced once its child has a name.
-  if (setup_->is_traced && action != Action::spawn) [[unlikely]]
+  if (setup_->is_traced && action != Action::spawn) [[unlikely]] {
     emit(tracer_.describe(action, object, payload), site);
+  }
 }
 
 std::uint64_t World::access(const detail::Access& access) {
@@ -116,31 +120,36 @@ std::uint64_t World::access(const detail::Access& access) {
   if (may_switch() || access.action == Action::spin) dispatcher.schedule_point();
   const std::uint64_t found = access.size != 0 ? perform(access) : 0;
   count(access.action);
-  if (setup_->is_traced) [[unlikely]]
+  if (setup_->is_traced) [[unlikely]] {
     emit(tracer_.describe(access, found), access.site, access.is_internal);
+  }
   return found;
 }
 
 void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
   count(action);
-  if (setup_->is_traced) [[unlikely]]
+  if (setup_->is_traced) [[unlikely]] {
     emit(tracer_.describe(action, object, payload), site);
+  }
 }
 
 void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
   const Actor& actor = dispatcher.add_actor();
   task.tag = actor.index;
-  if (!setup_->is_traced) [[likely]]
+  if (!setup_->is_traced) [[likely]] {
     return;
+  }
   tracer_.name_task(actor, task, name);
   // The property's body is the first task, and no part of the story.
-  if (dispatcher.acting().index != 0 || name.given != "main")
+  if (dispatcher.acting().index != 0 || name.given != "main") {
     emit(tracer_.describe(Action::spawn, &task, nullptr), site);
+  }
 }
 
 void World::object_created(const void* object, const char* kind) {
-  if (setup_->is_traced) [[unlikely]]
+  if (setup_->is_traced) [[unlikely]] {
     tracer_.name_object(object, kind);
+  }
 }
 
 std::string World::name_of(const void* object) {

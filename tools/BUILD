@@ -1,1 +1,1 @@
-exports_files(["bazel"])
+# Makes this folder a package, so that rules.bzl can be loaded.

@@ -41,8 +41,9 @@ void accept_all(weft::TcpListener& listener, Start start) {
       continue;
     }
     // Out of descriptors or memory, perhaps. That may pass.
-    if (stream.error() == weft::Error::closed || !weft::sleep(std::chrono::milliseconds(10)))
+    if (stream.error() == weft::Error::closed || !weft::sleep(std::chrono::milliseconds(10))) {
       return;
+    }
   }
 }
 

@@ -28,8 +28,9 @@ void check_clients(void (*serve)(weft::TcpListener&), const std::vector<std::str
   weft::TaskGroup server;
   server.spawn({.name = "server"}, serve, std::ref(listener));
   weft::TaskGroup clients;
-  for (const std::string& text : texts)
+  for (const std::string& text : texts) {
     clients.spawn({.name = "client"}, expect_echo, listener.local_address().value(), text);
+  }
   clients.join();
   listener.close();
 }

@@ -21,12 +21,14 @@ int fail(const std::string& message) {
 int serve(std::uint16_t port, unsigned workers, bool with_fibers) {
   const weft::Address address = weft::Address::loopback(port);
   auto listener = weft::TcpListener::listen(address);
-  if (!listener)
+  if (!listener) {
     return fail("cannot listen on " + address.to_string() + ": " + listener.error().message());
+  }
 
   weft::Runtime runtime({.workers = workers});
-  if (const auto booted = weft::boot(runtime, echo::isolate_spec()); !booted)
+  if (const auto booted = weft::boot(runtime, echo::isolate_spec()); !booted) {
     return fail(booted.error().message);
+  }
   running = &runtime;
   std::signal(SIGTERM, stop_running);
   std::signal(SIGINT, stop_running);

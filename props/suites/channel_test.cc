@@ -44,8 +44,9 @@ namespace {
 template <class Play, class Finish>
 void play_all(const std::vector<Party>& parties, Play play, Finish finish) {
   std::vector<Fiber<>> fibers;
-  for (std::size_t i = 0; i < std::min<std::size_t>(parties.size(), 5); ++i)
+  for (std::size_t i = 0; i < std::min<std::size_t>(parties.size(), 5); ++i) {
     fibers.push_back(spawn(play, parties[i], i).value());
+  }
   for (std::size_t i = 0; i < fibers.size(); ++i) {
     if (parties[i].is_cancelled) fibers[i].cancel();
   }

@@ -11,8 +11,9 @@ std::ostream& operator<<(std::ostream& out, const Program& program) {
                                  "park",  "park_briefly", "wake",         "start", "send",
                                  "relay", "relay_wake",   "crash",        "finish"};
   out << program.workers << " workers";
-  for (const auto& [kind, who, what] : program.instructions)
+  for (const auto& [kind, who, what] : program.instructions) {
     out << "; " << who << ": " << kNames.at(static_cast<int>(kind)) << ' ' << what;
+  }
   return out;
 }
 

@@ -66,8 +66,9 @@ class Stage {
     EXPECT_EQ(crashes_heard_, crashes_);
     EXPECT_EQ(census_.alive(), 0) << "a message or a fiber's closure was not destroyed";
 
-    for (unsigned shard = 0; shard < program_.workers; ++shard)
+    for (unsigned shard = 0; shard < program_.workers; ++shard) {
       EXPECT_OK(runtime.spawn({.worker = shard}, [this, shard] { expect_all_returned(shard); }));
+    }
     EXPECT_EQ(problem_of(runtime.run()), "");
     EXPECT_EQ(problem_of(runtime.shutdown()), "");
     EXPECT_EQ(std::ranges::count(living_, 0U), living_.size());
@@ -75,8 +76,9 @@ class Stage {
 
   Next handle(Actor& actor, const Letter& letter) {
     mail_.handled(letter.number, actor.number);
-    if (letter.kind == Kind::relay)
+    if (letter.kind == Kind::relay) {
       send(-1 - static_cast<int>(actor.number), Kind::send, actor.number + 1);
+    }
     if (letter.kind == Kind::relay_wake) wake(wakers_.size() - 1);
     if (letter.kind != Kind::crash && letter.kind != Kind::finish) return wait_message;
     mail_.begin_end(actor.number);

@@ -52,10 +52,11 @@ TEST(Stealing, NeverPassesATaskToAndFroUnrun) {
     int rounds = 0;
     sim::simulate({adversary, adversary, record, Grain::internals, room.size(), true}, [&] {
       EXPECT_TRUE(Runtime({.workers = 2}).run([&] {
-        for (; rounds < 30; ++rounds)
+        for (; rounds < 30; ++rounds) {
           go([] {
             for (int step = 0; step < 100; ++step) fence();
           }).value();
+        }
       }));
     });
     EXPECT_EQ(rounds, 30);

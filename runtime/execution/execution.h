@@ -57,8 +57,9 @@ class FullPackage final : public PackageOf<T> {
 
   void discard_body() noexcept override {
     body_.reset();
-    if (this->outcome && !*this->outcome)
+    if (this->outcome && !*this->outcome) {
       report_uncollected("a cancelled Execution", this->outcome->error());
+    }
     this->outcome.reset();
   }
 

@@ -93,8 +93,9 @@ bool Package::suspend() {
 }
 
 void Package::wake(ParkState::Ticket ticket) {
-  if (apply([ticket](ParkState state) { return state.woken(ticket); }).is_parked_with(ticket))
+  if (apply([ticket](ParkState state) { return state.woken(ticket); }).is_parked_with(ticket)) {
     notify();
+  }
 }
 
 void Package::unpin() {

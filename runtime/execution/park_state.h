@@ -35,15 +35,17 @@ class ParkState {
 
   // A wake arrives. Only the waker that turns `parked` into `ready` hands the task on.
   [[gnu::always_inline]] constexpr ParkState woken(Ticket wake) const {
-    if (is_parked_with(wake)) [[likely]]
+    if (is_parked_with(wake)) [[likely]] {
       return released();
+    }
     return wake != ticket() || phase() == Phase::closed ? *this : in(Phase::latched);
   }
 
   // The task has left its stack. If the result is `ready`, the parker hands it on itself.
   [[gnu::always_inline]] constexpr ParkState parked() const {
-    if (phase() < Phase::latched) [[likely]]
+    if (phase() < Phase::latched) [[likely]] {
       return in(Phase::parked);
+    }
     return phase() == Phase::latched ? released() : *this;
   }
 

@@ -44,8 +44,9 @@ StackPool& StackPool::of(std::size_t stack_size, std::size_t guard_size) {
   guard_size = round_up_to_pages(std::max<std::size_t>(guard_size, 1));
   // Release and acquire: a node is seen whole. Two threads may both add a size, which is harmless.
   for (Node* node = newest.load(std::memory_order_acquire); node != nullptr; node = node->next) {
-    if (node->pool.stack_size_ == stack_size && node->pool.guard_size_ == guard_size)
+    if (node->pool.stack_size_ == stack_size && node->pool.guard_size_ == guard_size) {
       return node->pool;
+    }
   }
   auto* node = new Node{{stack_size, guard_size}, newest.load(std::memory_order_relaxed)};
   while (!newest.compare_exchange_weak(node->next, node, std::memory_order_acq_rel)) {

@@ -31,13 +31,15 @@ class Channel {
     using namespace detail;
     step(Action::send, &core_, site, value);
     FiberRecord& self = blocking_fiber(site);
-    if (self.is_cancelled()) [[unlikely]]
+    if (self.is_cancelled()) [[unlikely]] {
       return refuse_cancelled();
+    }
     Section section(*attached_thread());
     Waiter waiter;
     const Attempt attempt = put(section.thread(), value, &self, &waiter);
-    if (attempt != Attempt::must_wait) [[likely]]
+    if (attempt != Attempt::must_wait) [[likely]] {
       return finish(attempt, Error::full);
+    }
     return wait(section, self, core_.senders, waiter, {ChannelCore::describe_send, &core_, site},
                 deadline);
   }
@@ -56,8 +58,9 @@ class Channel {
     using namespace detail;
     step(Action::recv, &core_, site);
     FiberRecord& self = blocking_fiber(site);
-    if (self.is_cancelled()) [[unlikely]]
+    if (self.is_cancelled()) [[unlikely]] {
       return refuse_cancelled();
+    }
     std::optional<T> value;
     {
       Section section(*attached_thread());
@@ -67,8 +70,9 @@ class Channel {
                                ? finish(attempt, Error::empty)
                                : wait(section, self, core_.receivers, waiter,
                                       {ChannelCore::describe_recv, &core_, site}, deadline);
-      if (!got) [[unlikely]]
+      if (!got) [[unlikely]] {
         return failure(got.error());
+      }
     }
     return Result<T>(std::in_place, std::move(*value));
   }
@@ -123,8 +127,9 @@ class Channel {
     {
       const detail::Hold hold(thread, core_.bias);
       [[maybe_unused]] const Guest guest(thread);
-      if (core_.closed) [[unlikely]]
+      if (core_.closed) [[unlikely]] {
         return Attempt::closed;
+      }
       if (core_.receivers.empty()) {
         if (core_.count == core_.capacity) {
           if (waiter != nullptr) enqueue(core_.senders, *waiter, *self, std::addressof(value));
@@ -150,8 +155,9 @@ class Channel {
       [[maybe_unused]] const Guest guest(thread);
       const bool has_sender = !core_.senders.empty() && !core_.closed;
       if (core_.count == 0 && !has_sender) {
-        if (core_.closed) [[unlikely]]
+        if (core_.closed) [[unlikely]] {
           return Attempt::closed;
+        }
         if (waiter != nullptr) enqueue(core_.receivers, *waiter, *self, &value);
         return Attempt::must_wait;
       }
@@ -176,8 +182,9 @@ class Channel {
   }
 
   [[gnu::always_inline]] static Result<> finish(Attempt attempt, Error would_wait) {
-    if (attempt == Attempt::moved) [[likely]]
+    if (attempt == Attempt::moved) [[likely]] {
       return {};
+    }
     return detail::failure(attempt == Attempt::closed ? Error::closed : would_wait);
   }
 
@@ -187,10 +194,12 @@ class Channel {
     using namespace detail;
     const Wakeup wakeup =
         await_turn(section, self, core_.bias, queue, waiter, reason, Cancellable::yes, deadline);
-    if (wakeup != Wakeup::signalled) [[unlikely]]
+    if (wakeup != Wakeup::signalled) [[unlikely]] {
       return interrupted(wakeup);
-    if (waiter.data == nullptr) [[unlikely]]
+    }
+    if (waiter.data == nullptr) [[unlikely]] {
       return failure(Error::closed);
+    }
     return {};
   }
 

@@ -32,10 +32,12 @@ std::string describe_join(const void* fiber);
                           {describe_join, &fiber, site}, Cancellable::yes, deadline);
     }
   }
-  if (wakeup != Wakeup::signalled) [[unlikely]]
+  if (wakeup != Wakeup::signalled) [[unlikely]] {
     return wakeup == Wakeup::cancelled ? refuse_cancelled() : interrupted(wakeup);
-  if (fiber.state != FiberRecord::State::returned) [[unlikely]]
+  }
+  if (fiber.state != FiberRecord::State::returned) [[unlikely]] {
     return collect_failure(fiber);
+  }
   return {};
 }
 
@@ -70,8 +72,9 @@ class Fiber {
     if constexpr (std::is_void_v<T>) {
       return detail::await_end(record(site), deadline, site);
     } else if constexpr (std::is_copy_constructible_v<T>) {
-      if (auto ended = detail::await_end(record(site), deadline, site); !ended)
+      if (auto ended = detail::await_end(record(site), deadline, site); !ended) {
         return detail::failure(ended.error());
+      }
       if (record_->result_taken) detail::trap("this fiber's result has been taken", site);
       return Result<T>(std::in_place, detail::ResultSlot<T>::in(*record_));
     } else {
@@ -83,10 +86,12 @@ class Fiber {
   [[nodiscard]] Result<T> take(Deadline deadline = {}, Site site = Site::current()) const
     requires(!std::is_void_v<T>)
   {
-    if (auto ended = detail::await_end(record(site), deadline, site); !ended)
+    if (auto ended = detail::await_end(record(site), deadline, site); !ended) {
       return detail::failure(ended.error());
-    if (record_->result_taken.exchange(true))
+    }
+    if (record_->result_taken.exchange(true)) {
       detail::trap("this fiber's result has been taken", site);
+    }
     return Result<T>(std::in_place, std::move(detail::ResultSlot<T>::in(*record_)));
   }
 
@@ -107,8 +112,9 @@ class Fiber {
 
  private:
   detail::FiberRecord& record(Site site) const {
-    if (record_ == nullptr) [[unlikely]]
+    if (record_ == nullptr) [[unlikely]] {
       detail::trap("this Fiber handle is empty", site);
+    }
     return *record_;
   }
 

@@ -24,8 +24,9 @@ constexpr std::size_t kLongestName = 256;
 
 // Outside any section, since the result's destructor is the user's.
 [[gnu::always_inline]] inline void destroy_result(FiberRecord& fiber) {
-  if (fiber.destroy_result == nullptr) [[likely]]
+  if (fiber.destroy_result == nullptr) [[likely]] {
     return;
+  }
   if (fiber.state == State::threw) {
     const KeptThrown& thrown = ResultSlot<KeptThrown>::in(fiber);
     if (!thrown.collected.load(std::memory_order_relaxed)) thrown.report();
@@ -38,8 +39,9 @@ constexpr std::size_t kLongestName = 256;
 FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
                             std::size_t closure_size, std::size_t closure_alignment,
                             StackEntry entry, Site site, std::error_code& error) {
-  if (scheduler.is_closing()) [[unlikely]]
+  if (scheduler.is_closing()) [[unlikely]] {
     return error = Error::cancelled, nullptr;
+  }
   StackPool* pool = &scheduler.stacks();
   if (options != nullptr) {
     error = check(scheduler, *options);
@@ -48,11 +50,13 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
   }
   ThreadCaches& caches = *this_thread().caches;
   FiberRecord* fiber = take_record(caches);
-  if (fiber == nullptr) [[unlikely]]
+  if (fiber == nullptr) [[unlikely]] {
     return error = Error::no_memory, nullptr;
+  }
   Stack* stack = pool->take(caches, error);
-  if (stack == nullptr) [[unlikely]]
+  if (stack == nullptr) [[unlikely]] {
     return give_back(caches, *fiber), nullptr;
+  }
 
   std::byte* top = stack->top() - sizeof(FiberFrame);
   auto* frame = new (top) FiberFrame;
@@ -98,8 +102,9 @@ void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment) {
   fiber.cancelled.store(false, std::memory_order_relaxed);
   // Release: a search of all records sees the rest.
   fiber.scheduler.store(&scheduler, std::memory_order_release);
-  if (hooks.observer != nullptr) [[unlikely]]
+  if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
+  }
 }
 
 void launch(FiberRecord& fiber) {
@@ -109,14 +114,16 @@ void launch(FiberRecord& fiber) {
 
 void launch_first(FiberRecord& fiber) {
   ThreadState& thread = *attached_thread();
-  if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index()))
+  if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index())) {
     return launch(fiber);
+  }
   Section section(thread);
   auto& self = static_cast<FiberRecord&>(*thread.fiber);
   thread.worker->push_front(self);
   thread.fiber = &fiber;
-  if (hooks.director != nullptr) [[unlikely]]
+  if (hooks.director != nullptr) [[unlikely]] {
     hooks.director->handed_over(fiber);
+  }
   switch_stack(thread, self.continuation, fiber.continuation);
   section.resume();
 }
@@ -147,10 +154,12 @@ void keep_exception(FiberRecord& self) {
 }
 
 void end_fiber(FiberRecord& self, State state) {
-  if (hooks.observer != nullptr) [[unlikely]]
+  if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->note(Action::end, nullptr, {}, nullptr);
-  if (self.frame->locks_held != 0) [[unlikely]]
+  }
+  if (self.frame->locks_held != 0) [[unlikely]] {
     trap(self.name() + " ended while it held a Mutex", self.frame->site);
+  }
   Stack& stack = *self.frame->stack;
   ThreadState* thread = attached_thread();
   thread->gate->enter();
@@ -167,8 +176,9 @@ void end_fiber(FiberRecord& self, State state) {
       has_joiners = !self.joiners.empty();
       if (!has_joiners) {
         is_last = self.references == 1;
-        if (!is_last || self.destroy_result == nullptr)
+        if (!is_last || self.destroy_result == nullptr) {
           self.scheduler.store(nullptr, std::memory_order_relaxed);
+        }
         unreference(self);
       }
     }
@@ -203,8 +213,9 @@ void drop_reference(FiberRecord& fiber) {
     const Section section;
     const Hold hold(section.thread(), fiber.bias);
     is_last = unreference(fiber);
-    if (!is_last && fiber.state == State::unscheduled) [[unlikely]]
+    if (!is_last && fiber.state == State::unscheduled) [[unlikely]] {
       is_forgotten = fiber.references == 1;
+    }
   }
   if (is_last) {
     destroy_result(fiber);

@@ -118,8 +118,9 @@ template <class Build, class Inspect = decltype(kIgnoreClosure),
     std::error_code error;
     FiberRecord* fiber =
         allocate_fiber(scheduler, options, sizeof(C), alignof(C), fiber_main<C>, site, error);
-    if (fiber == nullptr) [[unlikely]]
+    if (fiber == nullptr) [[unlikely]] {
       return failure(error);
+    }
     try {
       inspect(*new (fiber->frame->closure) C(build()));
     } catch (...) {

@@ -60,8 +60,9 @@ void park_slowly(FiberRecord& self, Cancellable cancellable, Deadline deadline, 
     switch_stack(thread, self.continuation, worker.successor(thread));
   }
 
-  if (!deadline.is_never() && self.wakeup != Wakeup::timed_out)
+  if (!deadline.is_never() && self.wakeup != Wakeup::timed_out) {
     worker.cancel(*attached_thread(), timer);
+  }
 }
 
 Wakeup park(FiberRecord& self, WaitReason reason, Cancellable cancellable, Deadline deadline) {

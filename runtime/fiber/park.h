@@ -32,8 +32,9 @@ enum class Cancellable : bool { no, yes };
                                               Wakeup why) {
   const ParkState before = fiber.park;
   const ParkState after = before.woken(ticket);
-  if (after == before) [[unlikely]]
+  if (after == before) [[unlikely]] {
     return false;
+  }
   fiber.park = after;
   fiber.wakeup = why;
   return before.is_parked_with(ticket);
@@ -123,8 +124,9 @@ Wakeup park(FiberRecord& self, WaitReason reason, Cancellable cancellable, Deadl
                                                 WaitReason reason, Cancellable cancellable,
                                                 Deadline deadline) {
   const Wakeup wakeup = park(section, self, reason, cancellable, deadline);
-  if (wakeup == Wakeup::signalled || !withdraw(bias, queue, waiter)) [[likely]]
+  if (wakeup == Wakeup::signalled || !withdraw(bias, queue, waiter)) [[likely]] {
     return Wakeup::signalled;
+  }
   return wakeup;
 }
 

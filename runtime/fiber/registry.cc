@@ -45,8 +45,9 @@ constinit Depot spare_records;
 std::string FiberRecord::name() const {
   if (hooks.observer != nullptr) {
     if (std::string traced = hooks.observer->name_of(static_cast<const Task*>(this));
-        !traced.empty())
+        !traced.empty()) {
       return traced;
+    }
   }
   if (!frame->given_name.empty()) return std::string(frame->given_name);
   const std::string creator =

@@ -11,10 +11,12 @@ const char* find_bad_option(const RuntimeOptions& options) {
   if (options.stack_size < kLeastStackSize || options.stack_size > kMostStackSize) {
     return "RuntimeOptions::stack_size must be from 16 KiB to 1 GiB";
   }
-  if (options.guard_size > kMostStackSize)
+  if (options.guard_size > kMostStackSize) {
     return "RuntimeOptions::guard_size must be at most 1 GiB";
-  if (options.shutdown_grace <= Clock::duration::zero())
+  }
+  if (options.shutdown_grace <= Clock::duration::zero()) {
     return "RuntimeOptions::shutdown_grace must be positive";
+  }
   return nullptr;
 }
 

@@ -96,8 +96,9 @@ class Runtime {
     const auto fiber =
         spawn({.name = "main"}, std::move(body), detail::NoArgument(), detail::NoArgument(),
               detail::NoArgument(), detail::NoArgument(), site);
-    if (!fiber)
+    if (!fiber) {
       return std::unexpected(Problem{fiber.error(), "no main fiber: " + fiber.error().message()});
+    }
     return run_until(until);
   }
 

@@ -24,8 +24,9 @@ template <void (*kLaunch)(FiberRecord&), class Build, class T = std::invoke_resu
   const Enrolment enrolment =
       kLaunch == leave_unscheduled ? Enrolment::unscheduled : Enrolment::with_handle;
   const Result<FiberRecord*> fiber = create_fiber(scheduler, options, enrolment, site, build);
-  if (!fiber) [[unlikely]]
+  if (!fiber) [[unlikely]] {
     return failure(fiber.error());
+  }
   kLaunch(**fiber);
   return Result<Fiber<T>>(std::in_place, **fiber);
 }

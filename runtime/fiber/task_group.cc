@@ -29,8 +29,9 @@ void TaskGroup::cancel(Site site) {
 void TaskGroup::add(Member* member, Result<FiberRecord*> fiber) {
   if (!fiber) {
     // Shutdown cancels everything, which is no failure.
-    if (fiber.error() != Error::cancelled)
+    if (fiber.error() != Error::cancelled) {
       fail({std::make_exception_ptr(std::system_error(fiber.error(), "spawn")), "a TaskGroup"});
+    }
     return;
   }
   {
@@ -66,8 +67,9 @@ void TaskGroup::fail(const Thrown& thrown) {
 void TaskGroup::cancel_children() {
   const std::lock_guard lock(lock_);
   if (std::exchange(cancelled_, true)) return;
-  for (Member* child = children_.front(); child != nullptr; child = child->next)
+  for (Member* child = children_.front(); child != nullptr; child = child->next) {
     detail::cancel(*child->fiber);
+  }
 }
 
 void TaskGroup::wait(Site site) {

@@ -17,8 +17,9 @@ Descriptor::Use Descriptor::use(Descriptor* descriptor) {
   if (descriptor == nullptr) return nullptr;
   std::uint32_t state = descriptor->state_.load(std::memory_order_relaxed);
   while ((state & kClosed) == 0) {
-    if (descriptor->state_.compare_exchange(state, state + kOneUse, std::memory_order_relaxed))
+    if (descriptor->state_.compare_exchange(state, state + kOneUse, std::memory_order_relaxed)) {
       return Use(descriptor);
+    }
   }
   return nullptr;
 }
@@ -43,8 +44,9 @@ void Descriptor::Release::operator()(Descriptor* descriptor) const {
 void Descriptor::Disown::operator()(Descriptor* descriptor) const {
   step(Action::close, descriptor, {});
   descriptor->close();
-  if (descriptor->state_.fetch_sub(kOwned, std::memory_order_acq_rel) == (kOwned | kClosed))
+  if (descriptor->state_.fetch_sub(kOwned, std::memory_order_acq_rel) == (kOwned | kClosed)) {
     delete descriptor;
+  }
 }
 
 }  // namespace weft::detail

@@ -59,8 +59,9 @@ std::expected<void, PartialSend> TcpStream::send_all(Bytes bytes, Deadline deadl
   FiberRequest request(Kind::send, descriptor_.get(), site);
   request.source = bytes;
   request.sends_all = true;
-  if (const Result<> done = request.perform(deadline); !done)
+  if (const Result<> done = request.perform(deadline); !done) {
     return std::unexpected(PartialSend{done.error(), request.sent});
+  }
   return {};
 }
 
@@ -75,8 +76,9 @@ Result<TcpListener> TcpListener::listen(const Address& address, int backlog, Sit
   auto socket = open_socket(address);
   if (!socket) return failure(socket.error());
   step(Action::listen, socket->get(), site);
-  if (const Result<> done = backend().listen((*socket)->number(), address, backlog); !done)
+  if (const Result<> done = backend().listen((*socket)->number(), address, backlog); !done) {
     return failure(done.error());
+  }
   return TcpListener(std::move(*socket));
 }
 

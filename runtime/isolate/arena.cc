@@ -51,8 +51,9 @@ void Arena::announce(Slot& slot, Site site) {
   const bool was_built = (std::exchange(slot.flags, 0) & Slot::kLive) != 0;
   if (destroy_ != nullptr && was_built) destroy_(isolate_in(slot));
 
-  if (slot.read_admission() != 0) [[likely]]
+  if (slot.read_admission() != 0) [[likely]] {
     slot.next = std::exchange(free_slots_, &slot);
+  }
 }
 
 [[gnu::always_inline]] inline void Arena::end(Slot& slot, Turn& turn) {
@@ -85,10 +86,12 @@ Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) {
     return crash("contract violation: it waits for I/O, and none is pending");
   }
   if (next == Next::crash) return next;
-  if (!turn.staged.empty())
+  if (!turn.staged.empty()) {
     return crash("contract violation: it staged I/O, and does not wait for it");
-  if (next == Next::yield)
+  }
+  if (next == Next::yield) {
     return crash("contract violation: it yields, and has no on(weft::Resume)");
+  }
   return next;
 }
 
@@ -123,8 +126,9 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   } else if (envelope.kind == Envelope::Kind::timer) {
     spend_timer(envelope);
   }
-  if ((slot.flags & Slot::kWatched) != 0) [[unlikely]]
+  if ((slot.flags & Slot::kWatched) != 0) [[unlikely]] {
     answer_watches(*this, slot);
+  }
   turn.sender = envelope.sender;
   Next next{};
   try {
@@ -139,8 +143,9 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
 [[gnu::always_inline]] inline Next Arena::take_turn(Slot& slot, Turn& turn) {
   const std::uint8_t flags = slot.flags;
   if ((flags & (Slot::kResumes | Slot::kKilled)) != 0) {
-    if ((flags & Slot::kKilled) != 0) [[unlikely]]
+    if ((flags & Slot::kKilled) != 0) [[unlikely]] {
       return done;
+    }
     if ((flags & Slot::kIoOnly) == 0) {
       slot.flags = flags & ~Slot::kResumes;
       if ((flags & Slot::kResumeNow) != 0 || slot.mailbox.empty()) {

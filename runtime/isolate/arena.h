@@ -33,8 +33,9 @@ class Arena : private Lane {
   template <class T>
   [[gnu::always_inline]] Slot* find_with_room(std::uint64_t id) const {
     Slot* slot = slot_for(id, slot_stride(sizeof(T), alignof(T)));
-    if (slot == nullptr || (id & kAddressMask) != address_) [[unlikely]]
+    if (slot == nullptr || (id & kAddressMask) != address_) [[unlikely]] {
       return nullptr;
+    }
     if (slot->read_admission() != (id & ~kAddressMask) || slot->local_mail >= mailbox_capacity_)
         [[unlikely]]
       return nullptr;
@@ -57,8 +58,9 @@ class Arena : private Lane {
     }
     free_slots_ = static_cast<Slot*>(slot->next);
 
-    if (hooks.observer != nullptr) [[unlikely]]
+    if (hooks.observer != nullptr) [[unlikely]] {
       announce(*slot, site);
+    }
     const std::uint64_t id = id_of(*slot);
     Turn turn(thread, *this);
     turn.task = slot;
@@ -74,13 +76,15 @@ class Arena : private Lane {
         isolate = new (memory) T(std::forward<Source>(source)());
       }
       slot->flags |= Slot::kLive;
-      if constexpr (requires { isolate->init(); })
+      if constexpr (requires { isolate->init(); }) {
         next = call_handler([&] { return isolate->init(); });
+      }
     } catch (...) {
       next = crash_on_exception();
     }
-    if (!settle(*slot, turn, next)) [[unlikely]]
+    if (!settle(*slot, turn, next)) [[unlikely]] {
       return failure(Error::init_failed);
+    }
     return id;
   }
 
@@ -98,8 +102,9 @@ class Arena : private Lane {
  private:
   [[gnu::always_inline]] Slot* slot_for(std::uint64_t id, std::size_t stride) const {
     const std::size_t index = id >> kAddressBits & slot_mask_;
-    if (index >= slot_count_) [[unlikely]]
+    if (index >= slot_count_) [[unlikely]] {
       return nullptr;
+    }
     return std::launder(reinterpret_cast<Slot*>(slots_ + index * stride));
   }
 

@@ -86,8 +86,9 @@ class EnvelopePool {
   template <class Record = Envelope>
   [[gnu::always_inline]] Record* take() {
     Parcel* spare = spare_ != nullptr ? spare_ : refill();
-    if (spare == nullptr) [[unlikely]]
+    if (spare == nullptr) [[unlikely]] {
       return nullptr;
+    }
     spare_ = spare->next;
     auto* record = new (spare) Record;
     record->pool = this;
@@ -97,8 +98,9 @@ class EnvelopePool {
   // `caller` is the calling shard.
   [[gnu::always_inline]] static void give_back(Envelope& envelope, const void* caller) {
     EnvelopePool& pool = *envelope.pool;
-    if (pool.owner_ != caller) [[unlikely]]
+    if (pool.owner_ != caller) [[unlikely]] {
       return pool.returned_.push(envelope);
+    }
     envelope.next = std::exchange(pool.spare_, &envelope);
   }
 

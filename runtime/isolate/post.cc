@@ -38,14 +38,16 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
   Envelope* envelope = nullptr;
   const auto refuse = [&](Error refusal) {
     // An outside thread counts as no pool's owner.
-    if (envelope != nullptr)
+    if (envelope != nullptr) {
       EnvelopePool::give_back(*envelope, caller != nullptr ? static_cast<void*>(caller) : &shards);
+    }
     return Admission{.refusal = refusal};
   };
   for (std::uint64_t seen = slot->read_admission();;) {
     if (!Slot::admits(seen, target)) return refuse(Error::stale_handle);
-    if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity())
+    if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity()) {
       return refuse(Error::mailbox_full);
+    }
     if (envelope == nullptr) envelope = take_envelope(shards, caller, target);
     if (envelope == nullptr) return refuse(Error::pool_exhausted);
     if (is_local) {
@@ -73,8 +75,9 @@ const Task* traced_target(const Shards* shards, std::uint64_t target, const std:
 
 Turn& turn_of(const void* self, const char* call, Site site) {
   Turn& turn = Turn::current(call, site);
-  if (turn.arena.isolate_in(turn.slot()) != self)
+  if (turn.arena.isolate_in(turn.slot()) != self) {
     trap(std::string(call) + " takes the calling isolate itself, as *this", site);
+  }
   return turn;
 }
 

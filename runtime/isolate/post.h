@@ -43,10 +43,12 @@ template <class T, class M>
   check_message<T, M>();
   ThreadState& thread = this_thread();
   Shard* shard = Shard::of(thread, site);
-  if (shard == nullptr) [[unlikely]]
+  if (shard == nullptr) [[unlikely]] {
     return failure(Error::stale_handle);
-  if (hooks.observer != nullptr) [[unlikely]]
+  }
+  if (hooks.observer != nullptr) [[unlikely]] {
     step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
+  }
 
   Arena* arena = shard->arena_of<T>();
   if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {

@@ -29,8 +29,9 @@ void receive_watch(Parcel& parcel) {
   Arena& arena = shard.arena_for(envelope.target);
   Slot* slot = arena.find(envelope.target);
   if (slot != nullptr && watch.ends_all) answer_watches(arena, *slot, true);
-  if (slot == nullptr || watch.ends_all || has_room(arena, *slot, watch))
+  if (slot == nullptr || watch.ends_all || has_room(arena, *slot, watch)) {
     return answer(shard, envelope);
+  }
   watch.claim = {.envelope = &envelope, .kind = Claim::Kind::watch};
   slot->claims.push_back(watch.claim);
   slot->flags |= Slot::kWatched;
@@ -39,8 +40,9 @@ void receive_watch(Parcel& parcel) {
 Result<> send_watch(std::uint64_t target, const std::type_info& type, Watch watch,
                     Envelope::Handler on_room) {
   Shard& shard = *Shard::current();
-  if (shard.all().find(shard_of(target)) == nullptr || shard.arena_for(target, type) == nullptr)
+  if (shard.all().find(shard_of(target)) == nullptr || shard.arena_for(target, type) == nullptr) {
     return failure(Error::stale_handle);
+  }
   Envelope* envelope = shard.watches.take();
   if (envelope == nullptr) return failure(Error::pool_exhausted);
   watch.is_remote = shard_of(target) != shard.index();
@@ -77,8 +79,9 @@ void answer_watches(Arena& arena, Slot& slot, bool all) {
 Result<> await_room(std::uint64_t target, const std::type_info& type, Deadline deadline,
                     Site site) {
   FiberRecord& self = blocking_fiber(site);
-  if (Result<> sent = send_watch(target, type, {.fiber = self.next_wake()}, nullptr); !sent)
+  if (Result<> sent = send_watch(target, type, {.fiber = self.next_wake()}, nullptr); !sent) {
     return sent;
+  }
   const WaitReason reason{[](const void* name) {
                             return "for room in the mailbox of a " +
                                    describe(*static_cast<const std::type_info*>(name));

@@ -27,8 +27,9 @@ Result<> Shard::reserve(const IsolateSpec& spec) {
 
 Shard* Shard::find_current(Site site) {
   ThreadState& thread = this_thread();
-  if (thread.worker == nullptr)
+  if (thread.worker == nullptr) {
     trap("this call needs a fiber or an isolate; from outside, use weft::Isolates", site);
+  }
   const auto* shards = static_cast<Shards*>(thread.scheduler->extension());
   return thread.shard = shards != nullptr ? shards->find(thread.worker->index()) : nullptr;
 }
@@ -48,8 +49,9 @@ void Shard::receive(Parcel& parcel) {
 }
 
 void Shard::discard(Envelope& envelope) {
-  if (envelope.kind <= Envelope::Kind::remote)
+  if (envelope.kind <= Envelope::Kind::remote) {
     dropped_messages_.fetch_add(1, std::memory_order_relaxed);
+  }
   if (envelope.kind == Envelope::Kind::timer) spend_timer(envelope);
   static_cast<void>(envelope.handler(envelope, nullptr));
   EnvelopePool::give_back(envelope, this);
@@ -65,8 +67,9 @@ Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
 
 void Shard::report(const Crash& crash) const {
   const auto& on_crash = all_.spec().on_crash;
-  if (!on_crash)
+  if (!on_crash) {
     return report_unhandled("an isolate of type " + crash.type + " crashed: " + crash.reason);
+  }
   try {
     on_crash(crash);
   } catch (...) {

@@ -20,8 +20,9 @@ class Shard {
   // The calling worker's, or null if its runtime has no isolates. Traps outside the pool.
   [[gnu::always_inline]] static Shard* current(Site site = {}) { return of(this_thread(), site); }
   [[gnu::always_inline]] static Shard* of(const ThreadState& calling_thread, Site site) {
-    if (calling_thread.shard == nullptr) [[unlikely]]
+    if (calling_thread.shard == nullptr) [[unlikely]] {
       return find_current(site);
+    }
     return calling_thread.shard;
   }
 

@@ -42,8 +42,9 @@ std::string find_fault(const IsolateSpec& spec) {
     if (!fault.empty()) return fault;
   }
   for (const IsolateSpec::Entry& entry : spec.types) {
-    if (const std::string fault = find_fault(spec, entry); !fault.empty())
+    if (const std::string fault = find_fault(spec, entry); !fault.empty()) {
       return describe(*entry.type->name) + ": " + fault;
+    }
   }
   return {};
 }
@@ -63,11 +64,13 @@ std::expected<Shards*, Problem> Shards::boot(FiberScheduler& scheduler, IsolateS
   auto owner = std::make_unique<Shards>(scheduler, std::move(spec));
   Shards& shards = *owner;
   Result<> reserved = shards.outside_messages_.reserve(nullptr, shards.spec_.messages);
-  for (unsigned i = 0; reserved && i < scheduler.size; ++i)
+  for (unsigned i = 0; reserved && i < scheduler.size; ++i) {
     reserved = shards.add_shard(scheduler.worker(i));
-  if (!reserved)
+  }
+  if (!reserved) {
     return std::unexpected(
         Problem{reserved.error(), "no address space for all that the IsolateSpec reserves"});
+  }
   if (!scheduler.extend(std::move(owner))) trap("a runtime's isolates can be booted only once");
 
   if (shards.spec_.on_boot) {
@@ -90,8 +93,9 @@ Shards::Shards(FiberScheduler& scheduler, IsolateSpec spec)
   static constinit std::atomic<unsigned> numbers_given = 0;
   for (const IsolateSpec::Entry& entry : spec_.types) {
     unsigned none = 0;
-    if (*entry.type->number == none)
+    if (*entry.type->number == none) {
       entry.type->number->compare_exchange_strong(none, ++numbers_given);
+    }
   }
 }
 

@@ -3,11 +3,13 @@
 namespace weft::detail {
 
 void Mailbox::push_completion(Envelope& completion) {
-  if (empty() || static_cast<Envelope*>(newest_)->kind == Envelope::Kind::completion)
+  if (empty() || static_cast<Envelope*>(newest_)->kind == Envelope::Kind::completion) {
     return push_back(completion);
+  }
   Parcel* before = newest_;
-  while (static_cast<Envelope*>(before->next)->kind == Envelope::Kind::completion)
+  while (static_cast<Envelope*>(before->next)->kind == Envelope::Kind::completion) {
     before = before->next;
+  }
   completion.next = std::exchange(before->next, &completion);
 }
 

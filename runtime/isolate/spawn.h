@@ -31,13 +31,16 @@ template <class Source>
   Shard* shard = Shard::of(thread, site);
   using T = IsolateOf<Source>;
   Arena* arena = shard != nullptr ? shard->arena_of<T>() : nullptr;
-  if (arena == nullptr) [[unlikely]]
+  if (arena == nullptr) [[unlikely]] {
     return failure(Error::type_not_registered);
-  if (shard->is_closing) [[unlikely]]
+  }
+  if (shard->is_closing) [[unlikely]] {
     return failure(Error::cancelled);
+  }
   const Result<std::uint64_t> id = arena->spawn<T>(thread, std::forward<Source>(source), site);
-  if (!id) [[unlikely]]
+  if (!id) [[unlikely]] {
     return failure(id.error());
+  }
   return Handle<T>(IsolateId(IsolateId::Bits{*id}));
 }
 

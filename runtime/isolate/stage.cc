@@ -17,8 +17,9 @@ Result<OwnRequest*> stage_operation(Kind kind, Envelope::Handler IsolateType::* 
                                     Descriptor* socket, std::uint64_t tag, Site site) {
   Turn& turn = Turn::current("staging I/O", site);
   const IsolateType& type = turn.arena.type();
-  if (type.*handler == nullptr)
+  if (type.*handler == nullptr) {
     trap(describe(*type.name) + " stages I/O, and has no handler for its completion", site);
+  }
   step(action_of(kind), socket, site);
   Descriptor::Use use = Descriptor::use(socket);
   if (!use) return failure(from_errno(EBADF));

@@ -42,20 +42,23 @@ class BasicAtomic {
   }
 
   [[gnu::always_inline]] T load(Order order = kSeqCst, Site site = Site::current()) const {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return observe(Action::load, order, {}, {}, site);
+    }
     return value_.load(order);
   }
 
   [[gnu::always_inline]] void store(T value, Order order = kSeqCst, Site site = Site::current()) {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return void(observe(Action::store, order, value, {}, site));
+    }
     value_.store(value, order);
   }
 
   T exchange(T value, Order order = kSeqCst, Site site = Site::current()) {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return observe(Action::exchange, order, value, {}, site);
+    }
     return value_.exchange(value, order);
   }
 
@@ -73,8 +76,9 @@ class BasicAtomic {
   T fetch_add(T amount, Order order = kSeqCst, Site site = Site::current())
     requires kIsInteger
   {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return observe(Action::fetch_add, order, amount, {}, site);
+    }
     return value_.fetch_add(amount, order);
   }
 
@@ -87,16 +91,18 @@ class BasicAtomic {
   T fetch_and(T mask, Order order = kSeqCst, Site site = Site::current())
     requires kIsInteger
   {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return observe(Action::fetch_and, order, mask, {}, site);
+    }
     return value_.fetch_and(mask, order);
   }
 
   T fetch_or(T mask, Order order = kSeqCst, Site site = Site::current())
     requires kIsInteger
   {
-    if (observed()) [[unlikely]]
+    if (observed()) [[unlikely]] {
       return observe(Action::fetch_or, order, mask, {}, site);
+    }
     return value_.fetch_or(mask, order);
   }
 
@@ -128,8 +134,9 @@ using InternalAtomic = BasicAtomic<T, &Hooks::internal_observer>;
 // Tells `observer`, if there is one, of an action that has no object.
 [[gnu::always_inline]] inline bool observe_barrier(Observer* observer, Action action,
                                                    std::memory_order order, Site site) {
-  if (observer == nullptr) [[likely]]
+  if (observer == nullptr) [[likely]] {
     return false;
+  }
   observe_access(*observer, nullptr, access_shape(action, order, 0, action != Action::fence), 0, 0,
                  site);
   return true;

@@ -93,14 +93,16 @@ class Bias {
 class Hold {
  public:
   [[gnu::always_inline]] Hold(ThreadState& inside, Bias& bias) {
-    if (!bias.belongs_to(inside)) [[unlikely]]
+    if (!bias.belongs_to(inside)) [[unlikely]] {
       locked_ = bias.acquire(*inside.gate);
+    }
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   [[gnu::always_inline]] ~Hold() {
-    if (locked_ != nullptr) [[unlikely]]
+    if (locked_ != nullptr) [[unlikely]] {
       locked_->owner_.store(Bias::kUnlocked, std::memory_order_release);
+    }
   }
 
  private:

@@ -9,8 +9,9 @@ namespace weft {
 namespace {
 
 void free_blocks(detail::Batch batch) {
-  while (batch.first != nullptr)
+  while (batch.first != nullptr) {
     ::operator delete(std::exchange(batch.first, batch.first->next_free));
+  }
 }
 
 constexpr std::size_t kBlocksKept = 4096;

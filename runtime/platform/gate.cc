@@ -9,8 +9,10 @@ namespace weft::detail {
 constinit Gate Gate::tripwire(Visit::requested);
 
 void heavy_fence() {
-  if (observe_barrier(hooks.internal_observer, Action::heavy_fence, std::memory_order_seq_cst, {}))
+  if (observe_barrier(hooks.internal_observer, Action::heavy_fence, std::memory_order_seq_cst,
+                      {})) {
     return;
+  }
   backend().fence_all_threads();
 }
 
@@ -28,8 +30,9 @@ void Gate::admit_visitors() {
     SpinWait wait;
     for (Visit seen{}; (seen = visit_.load(std::memory_order_acquire)) != Visit::none;
          wait.pause()) {
-      if (seen == Visit::requested)
+      if (seen == Visit::requested) {
         visit_.compare_exchange(seen, Visit::granted, std::memory_order_release);
+      }
     }
     inside_.store(true, std::memory_order_relaxed);
     light_fence();

@@ -32,8 +32,9 @@ class alignas(64) Gate {
     inside_.store(true, std::memory_order_relaxed);
     light_fence();  // Either we see the request, or the visitor sees us inside.
     // Acquire: what the last visitor wrote.
-    if (visit_.load(std::memory_order_acquire) != Visit::none) [[unlikely]]
+    if (visit_.load(std::memory_order_acquire) != Visit::none) [[unlikely]] {
       admit_visitors();
+    }
   }
   // Release: the next visitor sees what we wrote.
   [[gnu::always_inline]] void leave() { inside_.store(false, std::memory_order_release); }

@@ -9,9 +9,6 @@ class List {
  public:
   bool empty() const { return first_ == nullptr; }
   Node* front() const { return first_; }
-  Node* back() const { return empty() ? nullptr : first_->*kPrevious; }
-  static Node* after(const Node& node) { return node.*kNext; }
-  Node* before(const Node& node) const { return &node == first_ ? nullptr : node.*kPrevious; }
 
   [[gnu::always_inline]] void push_back(Node& node) {
     node.*kNext = nullptr;

@@ -105,14 +105,16 @@ struct Hooks {
 [[gnu::visibility("hidden")]] inline constinit Hooks hooks;
 
 [[gnu::always_inline]] inline void step(Action action, const void* object, Site site) {
-  if (hooks.observer != nullptr) [[unlikely]]
+  if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->step(action, object, site, nullptr);
+  }
 }
 
 constexpr void announce_object(const void* object, const char* kind) {
   if (std::is_constant_evaluated()) return;
-  if (hooks.observer != nullptr) [[unlikely]]
+  if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->object_created(object, kind);
+  }
 }
 
 }  // namespace weft::detail

@@ -49,16 +49,18 @@ class Recycler {
 
   // Null if neither this nor the depot has any.
   [[gnu::always_inline]] Recyclable* take(Depot& depot) {
-    if (current_.first == nullptr && !refill(depot)) [[unlikely]]
+    if (current_.first == nullptr && !refill(depot)) [[unlikely]] {
       return nullptr;
+    }
     --current_.count;
     return std::exchange(current_.first, current_.first->next_free);
   }
 
   // `item` stays with this thread at least until the next call.
   [[gnu::always_inline]] void put(Recyclable& item, Depot& depot) {
-    if (current_.count == kBatchSize) [[unlikely]]
+    if (current_.count == kBatchSize) [[unlikely]] {
       make_room();
+    }
     depot_ = &depot;
     item.next_free = std::exchange(current_.first, &item);
     ++current_.count;

@@ -64,8 +64,9 @@ void set_this_thread(ThreadState& state);
 // Do not keep the result across anything that may block.
 [[gnu::always_inline]] inline ThreadState& this_thread() {
   ThreadState* state = attached_thread();
-  if (state == nullptr) [[unlikely]]
+  if (state == nullptr) [[unlikely]] {
     return attach_thread();
+  }
   return *state;
 }
 

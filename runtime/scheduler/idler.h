@@ -14,8 +14,9 @@ class Idler {
 
   // Call before running anything.
   void stop_idling() {
-    if (is_watcher_) [[unlikely]]
+    if (is_watcher_) [[unlikely]] {
       resign();
+    }
   }
 
  private:

@@ -38,8 +38,9 @@ class RunQueue : public TaskQueue {
     task.jumped_queue = true;
     TaskQueue::push_front(task);
     publish(load_ + weight(task));
-    if (++jumps_ % kJumpsPerTurn == 0) [[unlikely]]
+    if (++jumps_ % kJumpsPerTurn == 0) [[unlikely]] {
       serve_oldest();
+    }
   }
 
   void remove(StackTask& task) {

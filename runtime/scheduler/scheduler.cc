@@ -31,8 +31,9 @@ Scheduler::Scheduler(unsigned workers, bool pins_workers, StackPool& stacks)
   constexpr unsigned kUsualGrowth = 8;
   workers_.reserve(std::max(workers, kUsualGrowth));
   threads_.reserve(workers_.capacity());
-  for (; size < std::max(workers, 1U); ++size)
+  for (; size < std::max(workers, 1U); ++size) {
     workers_.push_back(std::make_unique<Worker>(*this, size));
+  }
 }
 
 Scheduler::~Scheduler() {

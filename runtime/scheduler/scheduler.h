@@ -51,7 +51,6 @@ class Scheduler : public Crew {
   Worker& worker(unsigned index) const { return *workers_[index]; }
   StackPool& stacks() const { return stacks_; }
   bool is_running() const { return running_.load(std::memory_order_relaxed); }
-  bool is_elastic() const { return elastic_; }
 
   // Queues a ready task, from any thread, inside that thread's gate. It goes to the caller's own
   // worker if it may, where whatever woke it is still in the cache.
@@ -83,8 +82,9 @@ class Scheduler : public Crew {
   bool nothing_pending() const;
   void finish();
   void stop_if_overdue() {
-    if (!limit_.is_never() && Clock::now() >= limit_.time()) [[unlikely]]
+    if (!limit_.is_never() && Clock::now() >= limit_.time()) [[unlikely]] {
       stop();
+    }
   }
 
   // Read at every switch.

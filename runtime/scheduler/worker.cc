@@ -82,11 +82,13 @@ void Worker::run_once_without_backend() {
 
 [[gnu::always_inline]] inline void Worker::take_mail() {
   for (Inbox<Task>* inbox : {&woken_, &scheduler_.unassigned_}) {
-    if (inbox->empty()) [[likely]]
+    if (inbox->empty()) [[likely]] {
       continue;
+    }
     const Section section(*thread_);
-    for (Task* task = inbox->take_in_order(); task != nullptr;)
+    for (Task* task = inbox->take_in_order(); task != nullptr;) {
       push(static_cast<StackTask&>(*std::exchange(task, task->next)));
+    }
   }
   if (!parcels_.empty()) open_parcels();
 }
@@ -218,8 +220,9 @@ void Worker::announce(StackTask& task) {
 
 void Worker::list(Task& task, Lane& lane) {
   // A directed lane is never listed, so each of its tasks comes here.
-  if (hooks.director != nullptr)
+  if (hooks.director != nullptr) {
     return hooks.director->ready(task, lane, Director::Binding::isolate);
+  }
   lane.listed = true;
   lanes_.push_back(lane);
 }

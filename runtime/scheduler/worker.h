@@ -53,8 +53,9 @@ class Worker final {
 
   // Where the running fiber switches to when it stops: straight to the next one, or to the loop.
   [[gnu::always_inline]] Continuation& successor(ThreadState& thread) {
-    if (fibers_.empty() || --slices_left_ == 0 || is_stopping()) [[unlikely]]
+    if (fibers_.empty() || --slices_left_ == 0 || is_stopping()) [[unlikely]] {
       return to_loop(thread);
+    }
     StackTask& next = fibers_.pop_front();
     thread.fiber = &next;
     return next.continuation;
@@ -74,8 +75,9 @@ class Worker final {
 
   [[gnu::always_inline]] void push(Task& task, Lane& lane) {
     lane.push_back(task);
-    if (!lane.listed) [[unlikely]]
+    if (!lane.listed) [[unlikely]] {
       list(task, lane);
+    }
   }
   void keep_free_for_isolates() { hosts_isolates_ = true; }
 
@@ -123,8 +125,9 @@ class Worker final {
   // Lets an idle worker, or the director, know of a task that has been queued.
   [[gnu::always_inline]] void offer(StackTask& task) {
     light_fence();  // Either we see the watch end, or the watcher sees this task.
-    if (hooks.director != nullptr || sleepers_.want_watcher()) [[unlikely]]
+    if (hooks.director != nullptr || sleepers_.want_watcher()) [[unlikely]] {
       announce(task);
+    }
   }
   void announce(StackTask& task);
   void list(Task& task, Lane& lane);

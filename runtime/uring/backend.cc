@@ -58,8 +58,9 @@ class UringBackend final : public detail::Backend {
   void yield_thread() override { sched_yield(); }
 
   void fence_all_threads() override {
-    if (const Result<> fenced = uring::fence_all_threads(); !fenced)
+    if (const Result<> fenced = uring::fence_all_threads(); !fenced) {
       detail::trap(fenced.error().message());
+    }
   }
 
   Result<int> open_socket(Address::Family family) override {

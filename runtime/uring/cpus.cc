@@ -17,8 +17,9 @@ unsigned cap_by_quotas(unsigned cpus, const std::filesystem::path& membership,
     // "0::/path" in version 2; "3:cpu,cpuacct:/path" in version 1.
     const bool is_unified = line.starts_with("0::");
     if (!is_unified && !line.contains(":cpu,") && !line.contains(":cpu:") &&
-        !line.contains(",cpu:"))
+        !line.contains(",cpu:")) {
       continue;
+    }
     std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
     for (group = group.relative_path();; group = group.parent_path()) {
       // No quota is "max" or -1.
@@ -41,8 +42,9 @@ CorePin::CorePin(unsigned index) {
   if (sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) return;
   index %= CPU_COUNT(&allowed_);
   int cpu = 0;
-  for (unsigned passed = 0; !CPU_ISSET(cpu, &allowed_) || passed != index; ++cpu)
+  for (unsigned passed = 0; !CPU_ISSET(cpu, &allowed_) || passed != index; ++cpu) {
     passed += CPU_ISSET(cpu, &allowed_);
+  }
   cpu_set_t one{};
   CPU_SET(cpu, &one);
   sched_setaffinity(0, sizeof one, &one);

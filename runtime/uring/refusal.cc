@@ -17,8 +17,9 @@ const char* likely_cause(int number) {
   switch (number) {
     case EPERM:
     case EACCES:
-      if (is_disabled_by_sysctl())
+      if (is_disabled_by_sysctl()) {
         return "it is switched off: run `sysctl kernel.io_uring_disabled=0`";
+      }
       [[fallthrough]];
     case ENOSYS:
       return "a container's seccomp profile probably blocks it, unless the kernel was built "

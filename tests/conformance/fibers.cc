@@ -188,8 +188,9 @@ FIBER_TEST(Join, ManyFibersGetTheResult, 3) {
   const Fiber<std::string> target =
       spawn([&] { return std::string(start.recv().value(), 'x'); }).value();
   TaskGroup group;
-  for (int i = 0; i < 3; ++i)
+  for (int i = 0; i < 3; ++i) {
     group.spawn([target] { EXPECT_EQ(target.join(), std::string(40, 'x')); });
+  }
   EXPECT_OK(start.send(40));
   group.join();
   EXPECT_EQ(target.join(0s), std::string(40, 'x'));

@@ -107,8 +107,9 @@ FIBER_TEST(Handles, NeverReachALaterIsolate, 2) {
   static_assert(sizeof(Handle<Probe>) == sizeof(std::uint64_t));
   const Lab lab({.slots = 1}, std::move(IsolateSpec().add<Small>()));
   std::set<Handle<Probe>> dead = {Handle<Probe>()};
-  while (dead.size() < 5)
+  while (dead.size() < 5) {
     EXPECT_TRUE(dead.insert(lab.start(1, [](Probe&) { return done; })).second);
+  }
   const Handle<Probe> live = lab.start(1);
   for (const Handle<Probe> handle : dead) EXPECT_ERROR(handle.send(1), Error::stale_handle);
   EXPECT_ERROR(Handle<Small>(live).send(1), Error::stale_handle);
@@ -125,8 +126,9 @@ HEAVY_FIBER_TEST(Handles, StayStaleWhenASlotRunsOutOfGenerations, 1) {
   ASSERT_TRUE(boot(std::move(IsolateSpec().add<Brief>({.slots = std::size_t{1} << 28U}))));
   const Handle<Brief> first = spawn_isolate(Brief()).value();
   int honoured = 0;
-  for (int i = 0; i < (1 << 18) + 2; ++i)
+  for (int i = 0; i < (1 << 18) + 2; ++i) {
     honoured += spawn_isolate(Brief()).value() == first ? 1 : 0;
+  }
   EXPECT_EQ(honoured, 0);
   EXPECT_ERROR(first.send(1), Error::stale_handle);
 }

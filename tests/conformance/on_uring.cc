@@ -8,8 +8,9 @@ namespace weft::conformance {
 void run_program(const Body& program, Weight weight) {
   SKIP_WITHOUT_IO_URING();
   for (int runs = weight == Weight::light ? 10 : 1; runs > 0 && !testing::Test::HasFailure();
-       --runs)
+       --runs) {
     program();
+  }
 }
 
 void expect_trap(const std::string& words, const Body& program) {

@@ -96,8 +96,9 @@ FIBER_TEST(Tcp, DeadlinesLoseNoByte, 2) {
   EXPECT_ERROR(pair.far.recv(30us), Error::timed_out);
   TaskGroup sender;
   sender.spawn([&] {
-    for (const char* piece : {"a", "bc", "def"})
+    for (const char* piece : {"a", "bc", "def"}) {
       EXPECT_TRUE(pair.near.send_all(piece) && sleep(40us));
+    }
   });
   std::string text;
   while (text.size() < 6) {
@@ -152,8 +153,9 @@ HEAVY_FIBER_TEST(Tcp, ManyOperationsAtOnce, 1) {
   std::vector<Pair> pairs(300);
   const Deadline soon = 1ms;
   TaskGroup group;
-  for (Pair& pair : pairs)
+  for (Pair& pair : pairs) {
     group.spawn([&] { EXPECT_ERROR(pair.far.recv(soon), Error::timed_out); });
+  }
   group.join();
   for (Pair& pair : pairs) EXPECT_TRUE(pair.near.send_all("x"));
   for (Pair& pair : pairs) group.spawn([&] { EXPECT_EQ(pair.far.recv().value().text(), "x"); });

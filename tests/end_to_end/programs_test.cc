@@ -39,8 +39,9 @@ class Client {
     });
     std::string echoed;
     std::array<char, 65'536> room{};
-    for (ssize_t count = 0; (count = recv(socket_, room.data(), room.size(), 0)) > 0;)
+    for (ssize_t count = 0; (count = recv(socket_, room.data(), room.size(), 0)) > 0;) {
       echoed.append(room.data(), count);
+    }
     return echoed;
   }
 

@@ -48,8 +48,9 @@ Process::~Process() {
 
 std::string Process::read_line() {
   std::string line;
-  for (int c = 0; !line.ends_with('\n') && (c = std::fgetc(output_)) != EOF;)
+  for (int c = 0; !line.ends_with('\n') && (c = std::fgetc(output_)) != EOF;) {
     line += static_cast<char>(c);
+  }
   return line;
 }
 

@@ -11,8 +11,9 @@ namespace {
 TEST(Addresses, ParseAndPrint) {
   EXPECT_EQ(Address::parse(" 127.0.0.1\r\n", 80), Address::loopback(80));
   EXPECT_EQ(Address::parse("FE80::1", 443)->to_string(), "[fe80::1]:443");
-  for (const char* bad : {"", "localhost", "1.2.3", "1.2.3.4:80"})
+  for (const char* bad : {"", "localhost", "1.2.3", "1.2.3.4:80"}) {
     EXPECT_ERROR(Address::parse(bad, 1), std::errc::invalid_argument);
+  }
 }
 
 TEST(Errors, EqualTheirErrnoAndHaveWords) {

@@ -36,8 +36,9 @@ TEST(Sleepers, NewWorkWakesOneOfMany) {
     }
   };
 
-  for (Sleeper& sleeper : idle)
+  for (Sleeper& sleeper : idle) {
     EXPECT_EQ(lie_down(sleeper, false), &sleeper == idle.data() ? Rest::nap : Rest::sleep);
+  }
   queue_tasks();
   EXPECT_EQ(port.wakes, 0) << "the watcher will see them";
 

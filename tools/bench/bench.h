@@ -63,8 +63,9 @@ class MemoryMeter {
 [[noreturn]] void fail(const std::string& what);
 
 inline void require(bool holds, const char* what) {
-  if (!holds) [[unlikely]]
+  if (!holds) [[unlikely]] {
     fail(what);
+  }
 }
 
 // For Weft's results.

@@ -40,8 +40,9 @@ long sum_tree(long first, long size) {
   if (size == 1) return first;
   std::array<weft::Fiber<long>, kSkynetWidth> children;
   const long part = size / kSkynetWidth;
-  for (int i = 0; i < kSkynetWidth; ++i)
+  for (int i = 0; i < kSkynetWidth; ++i) {
     children[i] = weft::go(sum_tree, first + i * part, part).value();
+  }
   long sum = 0;
   for (const auto& child : children) sum += child.join().value();
   return sum;
@@ -121,8 +122,9 @@ auto on_fiber(Measurement (*workload)(long)) {
   return [workload](Parameters parameters) {
     Measurement measured{};
     weft::Runtime runtime({.workers = parameters.threads});
-    if (const auto ran = runtime.run([&] { measured = workload(parameters.n); }); !ran)
+    if (const auto ran = runtime.run([&] { measured = workload(parameters.n); }); !ran) {
       fail(ran.error().message);
+    }
     return measured;
   };
 }

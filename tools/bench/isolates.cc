@@ -43,8 +43,9 @@ Measurement spawn(Parameters parameters) {
   Batch batch;
   const Stopwatch watch;
   for (long i = divide(parameters.n, kBatch); i > 0; --i) {
-    for (batch.running = 0; batch.running < kBatch; ++batch.running)
+    for (batch.running = 0; batch.running < kBatch; ++batch.running) {
       require(weft::spawn_isolate(Empty{&batch}));
+    }
     require(batch.ended.recv());
   }
   return watch.nanoseconds_each(parameters.n);
@@ -110,8 +111,9 @@ struct Relay {
     return hold(token);
   }
   Next on(weft::Room /*room*/) {
-    for (; to_send > 0 && !held.empty() && next.send(held.front()); --to_send)
+    for (; to_send > 0 && !held.empty() && next.send(held.front()); --to_send) {
       held.erase(held.begin());
+    }
     is_clear = to_send == 0 || held.empty();
     if (!is_clear) require(next.notify_when_room(*this));
     if (to_send != 0 || to_receive != 0) return weft::wait_message;
@@ -138,12 +140,14 @@ Stopwatch pass_tokens(long n, int size, int tokens, std::size_t capacity, unsign
   Results results(size);
   std::vector<Handle<Relay>> relays;
   relays.reserve(size);
-  for (int i = 0; i < size; ++i)
+  for (int i = 0; i < size; ++i) {
     relays.push_back(
         weft::spawn_isolate_on(i * shards / size, Relay{i, rounds, rounds, &results}).value());
+  }
   const Stopwatch watch;
-  for (int i = size - 1; i >= 0; --i)
+  for (int i = size - 1; i >= 0; --i) {
     require(relays[i].send_when_room(Relay::Link{relays[(i + 1) % size], i < tokens}));
+  }
   long sum = 0;
   for (int i = 0; i < size; ++i) sum += results.recv().value();
   require(sum == static_cast<long>(tokens) * (tokens - 1) / 2, "wrong tokens");
@@ -198,8 +202,9 @@ Measurement fanin(Parameters parameters) {
   Results results(1);
   const Stopwatch watch;
   const Handle<Consumer> consumer = weft::spawn_isolate(Consumer{parameters.n, &results}).value();
-  for (int i = 0; i < kProducers; ++i)
+  for (int i = 0; i < kProducers; ++i) {
     require(weft::spawn_isolate_on(i % parameters.threads, Producer{each, consumer}));
+  }
   require(results.recv() == parameters.n * (each - 1) / 2, "wrong sum");
   return watch.messages_a_second(parameters.n);
 }
@@ -212,10 +217,11 @@ struct Timekeeper {
     const Stopwatch watch;
     const weft::Clock::time_point now = weft::Clock::now();
     // Scattered from one minute to two, so that none fires.
-    for (long i = 0; i < count; ++i)
+    for (long i = 0; i < count; ++i) {
       timers[i] = weft::set_timer(
                       *this, now + std::chrono::milliseconds(60'000 + i * 7919 % 60'000), Ring())
                       .value();
+    }
     for (const weft::TimerId timer : timers) require(weft::cancel_timer(timer), "a timer was lost");
     *measured = watch.nanoseconds_each(count);
     return weft::done;
