@@ -168,7 +168,7 @@ TEST(Leaks, AreTracedToTheirRun) {
 
 TEST(Hangs, EndTheChild) {
   const auto spin = [] {
-    for (const std::atomic<bool> never; !never;) {
+    for (volatile bool never = false; !never;) {
     }
   };
   EXPECT_TRUE(run_in_child(spin, [] { return 0; }, 0s).hung);
