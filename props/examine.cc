@@ -102,7 +102,7 @@ Finding examine(const Examination& examination, const Budget& budget) {
     return finding;
   }
   Finding finding{.runs = verdict.attempt};
-  if (sandbox.discarded() >= finding.runs) {
+  if (!sandbox.has_checked()) {
     finding.report =
         examination.address.test + " checked nothing: every run was discarded or skipped.";
   }

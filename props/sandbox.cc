@@ -8,6 +8,7 @@
 
 #include "weft/runtime/fiber.h"
 #include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/text.h"
 
 #if defined(WEFT_TSAN)
 // A report must end the run that caused it, and a child must not linger as it exits.
@@ -57,8 +58,7 @@ class AssertionHook final : public testing::ScopedFakeTestPartResultReporter {
 
 std::string site_of(const testing::TestPartResult& result) {
   if (result.file_name() == nullptr) return {};
-  const std::string_view path = result.file_name();
-  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), result.line_number());
+  return fmt::format("{}:{}", detail::without_folders(result.file_name()), result.line_number());
 }
 
 // It prints what it finds. Only ASan can tell, and it takes milliseconds.
@@ -91,7 +91,7 @@ struct Sandbox::Shared {
   std::uint64_t attempt;
   std::uint64_t runs;
   std::uint64_t earlier_steps;
-  std::uint64_t discarded;
+  bool has_checked;
   Seed seed;
   sim::Record record;
   std::size_t event_count;
@@ -157,7 +157,7 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
 void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt) {
   detail::describe_foreign_exception = describe_rapidcheck_result;
   const AssertionHook hook([this](const testing::TestPartResult& result) {
-    if (result.skipped()) ++shared_.discarded;
+    if (result.skipped()) is_discarded_ = true;
     if (result.failed() && !body_has_returned_) {
       fail(FailureKind::assertion, result.summary(), site_of(result));
     }
@@ -187,6 +187,7 @@ void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
                      is_traced_, !options_.own_runtime},
                     [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
+  if (!std::exchange(is_discarded_, false)) shared_.has_checked = true;
   if (left_fibers_behind_) return;
   if (looks_for_leaks_ && has_leaked_memory()) {
     fail(FailureKind::leak, "leak: memory was never freed", {});
@@ -201,13 +202,13 @@ void Sandbox::call_body(const Case& test) {
     test.run();
   } catch (const rc::detail::CaseResult& result) {
     using Type = rc::detail::CaseResult::Type;
-    if (result.type == Type::Discard) ++shared_.discarded;
+    if (result.type == Type::Discard) is_discarded_ = true;
     // It starts with "file:line:".
     const std::string_view text = result.description;
     const std::string_view place = text.substr(0, text.find(":\n"));
     if (result.type == Type::Failure && !body_has_returned_) {
       fail(FailureKind::assertion, text.substr(text.find('\n') + 1),
-           place.substr(place.rfind('/') + 1));
+           detail::without_folders(place));
     }
   } catch (...) {
     fail(FailureKind::exception, "the property threw: " + detail::describe_current_exception(), {});
@@ -294,6 +295,6 @@ Schedule Sandbox::schedule() const {
 Seed& Sandbox::seed() { return shared_.seed; }
 std::uint64_t Sandbox::runs() const { return shared_.runs; }
 std::uint64_t Sandbox::steps() const { return shared_.earlier_steps + shared_.record.steps; }
-std::uint64_t Sandbox::discarded() const { return shared_.discarded; }
+bool Sandbox::has_checked() const { return shared_.has_checked; }
 
 }  // namespace weft::props

@@ -39,7 +39,7 @@ class Sandbox final : private sim::Listener {
   // Of all runs so far.
   std::uint64_t runs() const;
   std::uint64_t steps() const;
-  std::uint64_t discarded() const;
+  bool has_checked() const;  // One of them was neither discarded nor skipped.
 
  private:
   struct Shared;
@@ -59,6 +59,7 @@ class Sandbox final : private sim::Listener {
   Shared& shared_;
   bool is_traced_ = false;
   bool looks_for_leaks_ = false;  // After each run, and not only after a batch.
+  bool is_discarded_ = false;
   bool body_has_returned_ = false;
   bool left_fibers_behind_ = false;
 };

@@ -10,16 +10,13 @@
 
 #include <fmt/core.h>
 
+#include "weft/runtime/platform/text.h"
+
 namespace weft::props {
 namespace {
 
-std::string trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(kSpace) + 1));
-}
-
-std::string in_case(int (*convert)(int), std::string text) {
+std::string in_case(int (*convert)(int), std::string_view given) {
+  std::string text(given);
   std::ranges::transform(text, text.begin(),
                          [convert](unsigned char c) { return static_cast<char>(convert(c)); });
   return text;
@@ -82,8 +79,8 @@ Environment process_environment() {
 std::expected<Settings, std::string> Settings::parse(const Environment& environment) {
   Settings settings;
   for (const auto& [given_name, given_value] : environment) {
-    const std::string name = in_case(std::toupper, trim(given_name));
-    const std::string value = in_case(std::tolower, trim(given_value));
+    const std::string name = in_case(std::toupper, detail::trim(given_name));
+    const std::string value = in_case(std::tolower, detail::trim(given_value));
     if (value.empty()) continue;
     std::string fault;
     if (name.starts_with("WEFT_")) {

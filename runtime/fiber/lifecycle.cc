@@ -171,7 +171,8 @@ void end_fiber(FiberRecord& self, State state) {
     WakeTicket joiner;
     {
       const Hold hold(*thread, self.bias);
-      self.state = state;
+      // Written once: from then on, joiners read it without a hold.
+      if (!self.has_ended()) self.state = state;
       if (!self.joiners.empty()) joiner = serve_first(self.joiners);
       has_joiners = !self.joiners.empty();
       if (!has_joiners) {

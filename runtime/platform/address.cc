@@ -2,12 +2,12 @@
 
 #include <arpa/inet.h>
 
+#include "weft/runtime/platform/text.h"
+
 namespace weft {
 
 Result<Address> Address::parse(std::string_view host, std::uint16_t port) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  host.remove_prefix(std::min(host.find_first_not_of(kSpace), host.size()));
-  const std::string text(host.substr(0, host.find_last_not_of(kSpace) + 1));
+  const std::string text(detail::trim(host));
   const bool is_v6 = text.contains(':');
   Address address{.port = port, .family = is_v6 ? Family::v6 : Family::v4};
   if (text.contains('\0') ||

@@ -8,13 +8,13 @@
 #include <string_view>
 
 #include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/text.h"
 
 namespace weft::detail {
 
 std::string describe(Site site) {
   if (site.line() == 0) return {};
-  const std::string_view path = site.file_name();
-  return std::string(path.substr(path.rfind('/') + 1)) + ':' + std::to_string(site.line());
+  return std::string(without_folders(site.file_name())) + ':' + std::to_string(site.line());
 }
 
 std::string describe(const std::type_info& type) {

@@ -19,22 +19,13 @@ void Sleepers::resign(Sleeper& sleeper, unsigned workers) {
 
 void Sleepers::wake_if_asleep(Sleeper& sleeper) {
   if (!sleeper.asleep.load()) return;  // Sequentially consistent: see Inbox.
-  {
-    const std::lock_guard lock(lock_);
-    if (!sleeper.asleep.load(std::memory_order_relaxed)) return;
-    // Counted as up from now, or the poster could go to sleep and find that all do.
-    remove(sleeper);
-  }
-  sleeper.port->wake();
+  std::unique_lock lock(lock_);
+  if (sleeper.asleep.load(std::memory_order_relaxed)) rouse(sleeper, std::move(lock));
 }
 
 void Sleepers::wake_any() {
   std::unique_lock lock(lock_);
-  Sleeper* sleeper = sleepers_.front();
-  if (sleeper == nullptr) return;
-  remove(*sleeper);
-  lock.unlock();
-  sleeper->port->wake();
+  if (!sleepers_.empty()) rouse(*sleepers_.front(), std::move(lock));
 }
 
 bool Sleepers::get_up(Sleeper& sleeper) {
@@ -71,9 +62,14 @@ void Sleepers::appoint_watcher(std::unique_lock<SpinLock> lock) {
   Sleeper& recruit = *sleepers_.front();
   watcher_ = &recruit;
   want_watcher_.store(false, std::memory_order_relaxed);
-  remove(recruit);
+  rouse(recruit, std::move(lock));
+}
+
+void Sleepers::rouse(Sleeper& sleeper, std::unique_lock<SpinLock> lock) {
+  // Counted as up from now, or the caller could go to sleep and find that all do.
+  remove(sleeper);
   lock.unlock();
-  recruit.port->wake();
+  sleeper.port->wake();
 }
 
 }  // namespace weft::detail

@@ -71,6 +71,7 @@ class Sleepers {
  private:
   Rest add(Sleeper& sleeper, unsigned workers, bool tired_of_watching);
   void remove(Sleeper& sleeper);
+  void rouse(Sleeper& sleeper, std::unique_lock<SpinLock> lock);
   void end_watch();
   void appoint_watcher(std::unique_lock<SpinLock> lock);
 

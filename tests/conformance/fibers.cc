@@ -196,6 +196,18 @@ FIBER_TEST(Join, ManyFibersGetTheResult, 3) {
   EXPECT_EQ(target.join(0s), std::string(40, 'x'));
 }
 
+// The first joiners read the result while the fiber is still waking the last ones.
+HEAVY_FIBER_TEST(Join, JoinersOnAnotherWorkerRunWhileTheRestAreWoken, 2) {
+  for (int round = 0; round < 20; ++round) {
+    const Fiber<int> target = make_fiber({.worker = 0}, [] { return 7; }).value();
+    TaskGroup group;
+    for (int i = 0; i < 100; ++i) {
+      group.spawn({.worker = 1}, [&] { EXPECT_EQ(target.join(), 7); });
+    }
+    group.spawn({.worker = 1}, [&] { target.schedule(); });
+  }
+}
+
 FIBER_TEST(Join, Rethrows, 2) {
   const Fiber<> fiber = spawn([] { throw std::out_of_range("thrown"); }).value();
   EXPECT_THROW(std::ignore = fiber.join(), std::out_of_range);

@@ -197,6 +197,15 @@ TEST(Endings, FailureThatNeedsEarlierRunsSaysSo) {
               HasSubstr("state that earlier runs left behind"));
 }
 
+TEST(Endings, ARunThatSkipsTwiceCountsOnce) {
+  const auto skip_mostly = [](std::uint8_t number) {
+    if (number % 4 == 0) return;
+    TaskGroup group;
+    for (int i = 0; i < 8; ++i) group.spawn([] { GTEST_SKIP(); });
+  };
+  EXPECT_EQ(find(skip_mostly).report, "");
+}
+
 TEST(Endings, DiscardingEveryRunIsNoPass) {
   EXPECT_THAT(find([] { RC_DISCARD("always"); }).report, HasSubstr("checked nothing"));
   EXPECT_THAT(find([] { GTEST_SKIP(); }).report, HasSubstr("checked nothing"));
