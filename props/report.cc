@@ -156,8 +156,8 @@ std::string describe_run(const TracedRun& run, const std::string& parameters,
 std::string describe_schedule(const Schedule& schedule) {
   if (schedule.empty()) return "the default schedule";
   // Preemptions, and then the other choices of each stream.
-  constexpr std::array kNouns = {"preemption", "reordering", "worker choice", "early timer",
-                                 "network hiccup"};
+  constexpr std::array kNouns = {"preemption",  "reordering",     "worker choice",
+                                 "early timer", "network hiccup", "select choice"};
   std::array<std::size_t, kNouns.size()> counts{};
   for (const sim::Departure& departure : schedule) {
     ++counts.at(departure.is_preemption ? 0 : 1 + static_cast<int>(departure.key.stream));

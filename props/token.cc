@@ -15,7 +15,7 @@ constexpr std::string_view kVersion = "v1";
 constexpr std::size_t kFields = 8;
 constexpr std::uint64_t kMostMarks = 12;
 constexpr std::size_t kNumbersPerDeparture = 3;
-constexpr unsigned kStreams = 4;  // Of this version. A departure's count and stream share a number.
+constexpr unsigned kStreams = 5;  // Of this version. A departure's count and stream share a number.
 constexpr unsigned kStreamBits = 4;
 
 using Numbers = std::vector<std::uint64_t>;

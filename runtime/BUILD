@@ -10,6 +10,7 @@ weft_library(
         "//runtime/fiber",
         "//runtime/io",
         "//runtime/isolate",
+        "//runtime/memory",
         "//runtime/platform",
     ],
 )

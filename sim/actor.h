@@ -28,6 +28,7 @@ struct Actor : Candidate {
   std::uint32_t index = 0;
   std::uint32_t decisions = 0;
   std::uint32_t placements = 0;
+  std::uint32_t selects = 0;
   std::uint32_t children = 0;
 };
 
@@ -43,6 +44,8 @@ struct Thread : detail::Continuation {
   void* argument = nullptr;
   Thread* joiner = nullptr;
   bool has_exited = false;
+  int resumes = 0;  // Less its pauses.
+  unsigned asides = 0;
 
   detail::Stack* stack = nullptr;
   detail::ThreadState own_state;

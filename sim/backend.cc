@@ -9,12 +9,7 @@ namespace {
 
 class SimulatedBackend final : public detail::Backend {
  public:
-  Clock::time_point now() override {
-    // Reading it takes time, so that a loop that only watches the clock ends.
-    Timeline& timeline = world().timeline;
-    timeline.pass(std::chrono::nanoseconds(20));
-    return timeline.now();
-  }
+  Clock::time_point now() override { return world().read_clock(); }
 
   unsigned default_workers() override {
     constexpr unsigned kWithoutDirector = 3;
@@ -33,13 +28,12 @@ class SimulatedBackend final : public detail::Backend {
     return reinterpret_cast<ThreadId>(&running_world().dispatcher.start_thread(body, argument));
   }
 
-  void join_thread(ThreadId thread) override {
-    world().dispatcher.join(
-        *reinterpret_cast<Thread*>(thread));  // NOLINT(performance-no-int-to-ptr)
-  }
+  void join_thread(ThreadId thread) override { world().dispatcher.join(thread_of(thread)); }
+  void detach_thread(ThreadId /*thread*/) override {}  // It ends with the run.
+  void pause_thread() override { world().dispatcher.pause(); }
+  void resume_thread(ThreadId thread) override { world().dispatcher.resume(thread_of(thread)); }
 
-  // Inside a run the observer sees these first. Outside one there is only this thread.
-  void yield_thread() override {}
+  // Inside a run the observer sees this first. Outside one there is only this thread.
   void fence_all_threads() override {}
 
   Result<int> open_socket(Address::Family family) override {
@@ -61,6 +55,10 @@ class SimulatedBackend final : public detail::Backend {
   void close(int descriptor) override { running_world().network.close(descriptor); }
 
  private:
+  static Thread& thread_of(ThreadId id) {
+    return *reinterpret_cast<Thread*>(id);  // NOLINT(performance-no-int-to-ptr)
+  }
+
   static World& running_world() {
     world().setup();
     return world();

@@ -13,6 +13,7 @@ enum class Stream : std::uint8_t {
   placement,  // Which free worker takes a fiber.
   clock,      // Whether a near timer or packet overtakes runnable work.
   network,    // Latencies and short transfers.
+  select,     // Which case a select tries first.
 };
 
 // Names a choice by whose it is and how many that one has had, so that it keeps its meaning when

@@ -67,6 +67,9 @@ std::uint64_t Dispatcher::next_id() const {
 
 Actor& Dispatcher::add_actor() {
   const std::uint64_t id = next_id();
+  if (actors_.size() >> detail::Task::kTagBits != 0) {
+    fail(FailureKind::livelock, "livelock: the run has made more tasks than can be told apart");
+  }
   Actor& actor = actors_.add() = {};
   actor.id = id;
   actor.index = actors_.size() - 1;

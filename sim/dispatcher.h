@@ -54,6 +54,8 @@ class Dispatcher final : public detail::Director {
   // Threads.
   Thread& start_thread(void (*body)(void*), void* argument);
   void join(Thread& thread);
+  void pause();
+  void resume(Thread& thread);
   void block();
   void unblock(Thread& thread);
 

@@ -14,7 +14,8 @@ SimulatedPort::SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timelin
                      this, 0};
 }
 
-void SimulatedPort::enter(std::optional<unsigned> /*core*/) {
+void SimulatedPort::enter(std::optional<unsigned> /*core*/, const detail::Pulse& pulse) {
+  pulse_ = &pulse;
   thread = &dispatcher_.current();
   thread->port = this;
 }
@@ -23,6 +24,16 @@ void SimulatedPort::leave() {
   set_alarm({});
   if (thread->running != thread->self) dispatcher_.release_task(*thread);
   std::exchange(thread, nullptr)->port = nullptr;
+}
+
+void SimulatedPort::charge(Clock::duration time) {
+  const std::uint64_t pulse = pulse_->read();
+  const Clock::duration before = slice_;
+  slice_ = std::exchange(pulse_seen_, pulse) == pulse ? before + time : Clock::duration::zero();
+  if (before >= pulse_->longest_slice || slice_ < pulse_->longest_slice) return;
+  auto sample = detail::SliceSample::of(*pulse_);
+  sample.take();
+  sample.report();
 }
 
 void SimulatedPort::submit(detail::Operation& operation) { network_.submit(operation, *this); }

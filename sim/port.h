@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/runtime/platform/backend.h"
+#include "weft/runtime/platform/pulse.h"
 #include "weft/sim/dispatcher.h"
 
 namespace weft::sim {
@@ -16,13 +17,16 @@ class SimulatedPort final : public detail::Port {
   ~SimulatedPort() override { dispatcher_.discharge(pool); }
 
   Result<> open() override { return {}; }
-  void enter(std::optional<unsigned> core) override;
+  void enter(std::optional<unsigned> core, const detail::Pulse& pulse) override;
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;
   detail::List<detail::Operation> reap() override { return std::exchange(completed_, {}); }
   void sleep(Deadline deadline) override;
   void wake() override;
+
+  // On its worker, which has been busy for `time`: reports a slice that has become too long.
+  void charge(Clock::duration time);
 
   // For the network.
   void complete(detail::Operation& operation, int result);
@@ -64,6 +68,9 @@ class SimulatedPort final : public detail::Port {
   Network& network_;
   detail::List<detail::Operation> completed_;
   detail::Timer alarm_;
+  const detail::Pulse* pulse_ = nullptr;
+  std::uint64_t pulse_seen_ = 0;
+  Clock::duration slice_{};
   bool is_asleep_ = false;
   bool woken_ = false;
 };

@@ -40,6 +40,8 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument) {
   thread.argument = argument;
   thread.joiner = nullptr;
   thread.has_exited = false;
+  thread.resumes = 0;
+  thread.asides = 0;
   prepare_stack(thread, thread.stack->bottom, thread.stack->top(), thread_main);
   unblock(thread);
   return thread;
@@ -67,6 +69,14 @@ void Dispatcher::join(Thread& thread) {
   if (thread.has_exited) return;
   thread.joiner = current_;
   block();
+}
+
+void Dispatcher::pause() {
+  if (--current_->resumes < 0) block();
+}
+
+void Dispatcher::resume(Thread& thread) {
+  if (thread.resumes++ < 0) unblock(thread);
 }
 
 void Dispatcher::block() {

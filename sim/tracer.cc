@@ -77,6 +77,28 @@ const char* verb(Action action) {
       return "throw";
     case Action::spin:
       return "spin";
+    case Action::wait:
+      return "wait";
+    case Action::notify:
+      return "notify";
+    case Action::acquire:
+      return "acquire";
+    case Action::release:
+      return "release";
+    case Action::set:
+      return "set";
+    case Action::reset:
+      return "reset";
+    case Action::select:
+      return "select";
+    case Action::drain:
+      return "drain";
+    case Action::offload:
+      return "blocking";
+    case Action::begin_job:
+      return "begin job";
+    case Action::end_job:
+      return "end job";
   }
   return "";
 }

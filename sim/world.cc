@@ -3,8 +3,10 @@
 #include <bit>
 #include <cstring>
 
-#include "weft/runtime/fiber/registry.h"
+#include "weft/runtime/fiber/record_pool.h"
+#include "weft/runtime/platform/log.h"
 #include "weft/runtime/platform/trap.h"
+#include "weft/sim/port.h"
 #include "weft/sim/random.h"
 
 namespace weft::sim {
@@ -14,6 +16,8 @@ using detail::Action;
 
 // A task that only loads for so long is spinning.
 constexpr unsigned kLoadsOfASpin = 16;
+
+constexpr Clock::duration kSampleEvery = std::chrono::microseconds(100);
 
 // There is one OS thread, so plain memory will do. Returns the value found.
 std::uint64_t perform(const detail::Access& access) {
@@ -61,6 +65,7 @@ std::size_t World::run(const Setup& setup, const std::function<void()>& program)
   }
   loads_in_a_row_ = 0;
   departures_traced_ = 0;
+  last_sample_ = {};
   timeline.reset();
   network.reset();
   tracer_.reset();
@@ -75,6 +80,7 @@ std::size_t World::run(const Setup& setup, const std::function<void()>& program)
     self->setup_ = nullptr;
   });
   program();
+  node_.exit();
   return network.open_sockets();
 }
 
@@ -83,6 +89,32 @@ const Setup& World::setup() const {
     detail::trap("this binary has the simulated backend, which works only inside a property");
   }
   return *setup_;
+}
+
+Clock::time_point World::read_clock() {
+  if (setup_ != nullptr && is_aside()) return timeline.now();
+  // Reading it takes time, so that a loop that only watches the clock ends.
+  timeline.pass(std::chrono::nanoseconds(20));
+  if (setup_ != nullptr) sample_slices();
+  return timeline.now();
+}
+
+// Like a profiler, it charges each stretch of time to whoever is running at its end.
+[[gnu::always_inline]] inline void World::sample_slices() {
+  if (timeline.now() - last_sample_ < kSampleEvery) [[likely]] {
+    return;
+  }
+  const Thread& thread = dispatcher.current();
+
+  const detail::ThreadState& state = *thread.state;
+  if (state.fiber == nullptr && state.call == nullptr) return;
+  begin_aside();
+  // A report runs the user's sink, which must not find the runtime half way through something.
+  if (!state.gate->is_in_use()) {
+    last_sample_ = timeline.now();
+    thread.port->charge(kSampleEvery);
+  }
+  end_aside();
 }
 
 // Not while the runtime holds something for user code that it calls.
@@ -98,6 +130,10 @@ const Setup& World::setup() const {
 }
 
 void World::step(Action action, const void* object, Site site, const detail::Payload* payload) {
+  if (is_aside()) [[unlikely]] {
+    return;
+  }
+  sample_slices();
   if (may_switch()) [[likely]] {
     dispatcher.schedule_point();
   }
@@ -111,6 +147,10 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
 }
 
 std::uint64_t World::access(const detail::Access& access) {
+  if (is_aside() && access.action != Action::spin) [[unlikely]] {
+    return access.size != 0 ? perform(access) : 0;
+  }
+  if (!access.is_internal) sample_slices();
   loads_in_a_row_ = access.action == Action::load ? loads_in_a_row_ + 1 : 0;
   if (access.action == Action::spin || loads_in_a_row_ == kLoadsOfASpin) {
     loads_in_a_row_ = 0;
@@ -161,6 +201,17 @@ void World::report(detail::Fault fault, std::string_view message, Site site) {
   if (fault == detail::Fault::trap) kind = FailureKind::trap;
   if (fault == detail::Fault::thrown_in_shutdown) kind = FailureKind::exception_in_shutdown;
   setup_->listener.on_failure(kind, message, site);
+}
+
+std::size_t World::choose(std::size_t count) {
+  Actor& actor = dispatcher.acting();
+  return dispatcher.draw({actor.id, actor.selects++, Stream::select}, count);
+}
+
+void World::stamp(LogLine& line, bool with_traced_name) {
+  line.node = Node::kName;
+  line.time = std::chrono::system_clock::time_point(timeline.now().time_since_epoch());
+  if (with_traced_name && setup_->is_traced) line.task = tracer_.name_of(dispatcher.acting());
 }
 
 void World::emit(std::string what, Site site, bool is_internal) {

@@ -5,6 +5,7 @@
 #include "weft/runtime/platform/observer.h"
 #include "weft/sim/dispatcher.h"
 #include "weft/sim/network.h"
+#include "weft/sim/node.h"
 #include "weft/sim/tracer.h"
 
 namespace weft::sim {
@@ -16,6 +17,8 @@ class World final : private detail::Observer {
 
   // Traps outside a run.
   const Setup& setup() const;
+
+  Clock::time_point read_clock();
 
   Timeline timeline;
   Dispatcher dispatcher{timeline};
@@ -32,7 +35,15 @@ class World final : private detail::Observer {
   std::string name_of(const void* object) override;
   void report(detail::Fault fault, std::string_view message, Site site) override;
 
+  std::size_t choose(std::size_t count) override;
+  detail::NodeCell& node_cell(const void* variable) override { return node_.cell(variable); }
+  void begin_aside() override { ++dispatcher.current().asides; }
+  void end_aside() override { --dispatcher.current().asides; }
+  void stamp(LogLine& line, bool with_traced_name) override;
+
+  bool is_aside() const { return dispatcher.current().asides != 0; }
   bool may_switch() const;
+  void sample_slices();
   void count(detail::Action action);
   void emit(std::string what, Site site, bool is_internal = false);
 
@@ -40,7 +51,9 @@ class World final : private detail::Observer {
   Grain last_grain_ = Grain::operations;
   unsigned loads_in_a_row_ = 0;
   std::size_t departures_traced_ = 0;
+  Clock::time_point last_sample_;
   Tracer tracer_;
+  Node node_;
 };
 
 World& world();

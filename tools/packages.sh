@@ -3,7 +3,8 @@
 
 weft_cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
 # shellcheck disable=SC2034 # The scripts that source this use it.
-weft_build_packages=(g++ liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev)
+weft_build_packages=(g++ liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev
+  libbenchmark-dev systemtap-sdt-dev gdb)
 
 # Installs those of the named Debian packages that are missing, or says how to.
 need_debian_packages() {

@@ -30,18 +30,18 @@ struct PackageOf : Package {
   ~PackageOf() = default;
 };
 
-template <class T, class Body, class OnReady>
+template <class T, ExecutionKind kKind, class Body, class OnReady>
 class FullPackage final : public PackageOf<T> {
  public:
   FullPackage(std::pmr::memory_resource& memory, std::span<std::byte> allocation, Body&& body,
               OnReady&& on_ready)
-      : PackageOf<T>(memory, allocation, reinterpret_cast<std::byte*>(this)),
+      : PackageOf<T>(kKind, memory, allocation, reinterpret_cast<std::byte*>(this)),
         body_(std::move(body)),
         on_ready_(std::move(on_ready)) {}
 
  private:
   void run_body() noexcept override {
-    Parker parker(*this);
+    BasicParker<kKind> parker(*this);
     try {
       if constexpr (std::is_void_v<T>) {
         std::invoke(*body_, parker);
@@ -72,23 +72,24 @@ class FullPackage final : public PackageOf<T> {
 
 }  // namespace detail
 
-// Move-only. It may be driven, woken and destroyed on any thread, and Executions nest. Destroying
+// Move-only. Executions nest, and each body has its own current Context, at first none. Destroying
 // a dormant one cancels it: its body runs here until it returns, and on_ready is not called.
-template <class T>
-class Execution {
+template <class T, ExecutionKind kKind>
+class BasicExecution {
  public:
-  Execution() = default;
-  explicit Execution(detail::PackageOf<T>& package) : package_(&package) {}
+  BasicExecution() = default;
+  explicit BasicExecution(detail::PackageOf<T>& package) : package_(&package) {}
 
   // Marks a fresh Execution ready and calls on_ready, without running the body.
   void notify_initial() { get().notify_initial(); }
 
   // Runs a fresh or ready Execution until it ends or parks. Then calls one of
-  // on_complete(Outcome<T>) and on_suspend(Execution<T>), neither of which may park or block.
-  template <std::invocable<Outcome<T>> OnComplete, std::invocable<Execution> OnSuspend>
+  // on_complete(Outcome<T>) and on_suspend(the dormant Execution), neither of which may park or
+  // block.
+  template <std::invocable<Outcome<T>> OnComplete, std::invocable<BasicExecution> OnSuspend>
   void drive(OnComplete&& on_complete, OnSuspend&& on_suspend) && {
     auto& package = get();
-    Execution self = std::move(*this);
+    BasicExecution self = std::move(*this);
     if (package.activate()) {
       Outcome<T> outcome = std::move(*package.outcome);
       package.outcome.reset();
@@ -121,15 +122,22 @@ class Execution {
   std::unique_ptr<detail::PackageOf<T>, Abandon> package_;
 };
 
-// Makes one allocation from `memory`, stack included, and starts nothing. `body` takes a Parker&.
-// `on_ready` is called, on the waker's thread, each time that the Execution may be driven again;
-// it must not drive it. Fails with Error::no_memory.
-template <std::invocable<Parker&> Body, std::invocable OnReady,
-          class T = std::invoke_result_t<Body&, Parker&>>
-[[nodiscard]] Result<Execution<T>> make_execution(
+template <class T>
+using Execution = BasicExecution<T, ExecutionKind::transferable>;
+template <class T>
+using LocalExecution = BasicExecution<T, ExecutionKind::local>;
+
+// Makes one allocation from `memory`, stack included, and starts nothing. `body` takes a Parker&,
+// or a LocalParker& with make_execution<ExecutionKind::local>. `on_ready` is called, on the waker's
+// thread, each time that the Execution may be driven again; it must not drive it. Fails with
+// Error::no_memory.
+template <ExecutionKind kKind = ExecutionKind::transferable,
+          std::invocable<BasicParker<kKind>&> Body, std::invocable OnReady,
+          class T = std::invoke_result_t<Body&, BasicParker<kKind>&>>
+[[nodiscard]] Result<BasicExecution<T, kKind>> make_execution(
     Body body, OnReady on_ready, std::pmr::memory_resource& memory = guarded_stacks(),
     std::size_t stack_size = detail::kDefaultStackSize) {
-  using Package = detail::FullPackage<T, Body, OnReady>;
+  using Package = detail::FullPackage<T, kKind, Body, OnReady>;
   constexpr std::size_t kAlignment = Package::kAlignment;
   static_assert(alignof(Package) <= kAlignment, "an Execution's body may be aligned to 64 bytes");
   if (stack_size > detail::kMostStackSize) return detail::failure(Error::no_memory);
@@ -142,8 +150,8 @@ template <std::invocable<Parker&> Body, std::invocable OnReady,
     return detail::failure(Error::no_memory);
   }
   try {
-    return Execution<T>(*new (start + stack_size)
-                            Package(memory, {start, size}, std::move(body), std::move(on_ready)));
+    return BasicExecution<T, kKind>(*new (start + stack_size) Package(
+        memory, {start, size}, std::move(body), std::move(on_ready)));
   } catch (...) {
     memory.deallocate(start, size, kAlignment);
     throw;

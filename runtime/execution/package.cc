@@ -8,19 +8,44 @@ namespace weft::detail {
 
 using Phase = ParkState::Phase;
 
-Package::Package(std::pmr::memory_resource& memory, std::span<std::byte> allocation,
-                 std::byte* stack_top)
+Package::Package(ExecutionKind kind, std::pmr::memory_resource& memory,
+                 std::span<std::byte> allocation, std::byte* stack_top)
     : memory_(memory), allocation_(allocation) {
   prepare_stack(*this, allocation.data(), stack_top, enter);
+  if (kind == ExecutionKind::transferable) return;
+  home_thread_ = &this_thread();
+  home_worker_ = home_thread_->worker;
+}
+
+[[gnu::always_inline]] inline bool Package::is_local() const {
+  if (home_thread_ == nullptr) return false;
+  const ThreadState& thread = this_thread();
+  // A worker has a new thread in each run.
+  if (&thread != home_thread_ && (home_worker_ == nullptr || thread.worker != home_worker_)) {
+    trap("a LocalExecution and its wakes must stay on the thread that made it; pin its fiber");
+  }
+  return true;
 }
 
 // Returns the state before. Acquire and release: each transition hands the package on.
 template <class Transition>
 ParkState Package::apply(Transition transition) {
   ParkState before = state_.load(std::memory_order_relaxed);
+  if (is_local()) {
+    state_.store(transition(before), std::memory_order_relaxed);
+    return before;
+  }
   while (!state_.compare_exchange(before, transition(before), std::memory_order_acq_rel)) {
   }
   return before;
+}
+
+// Returns the new count. Acquire and release: whoever is last cleans up after all the others.
+[[gnu::always_inline]] inline unsigned Package::add(InternalAtomic<unsigned>& count, int amount) {
+  if (!is_local()) return count.fetch_add(amount, std::memory_order_acq_rel) + amount;
+  const unsigned sum = count.load(std::memory_order_relaxed) + amount;
+  count.store(sum, std::memory_order_relaxed);
+  return sum;
 }
 
 void Package::notify_initial() {
@@ -28,7 +53,7 @@ void Package::notify_initial() {
     if (state.phase() != Phase::fresh) trap("notify_initial() is only for a fresh Execution, once");
     return state.in(Phase::ready);
   });
-  on_ready_users_.fetch_add(1, std::memory_order_relaxed);
+  add(on_ready_users_, 1);
   notify();
 }
 
@@ -41,7 +66,7 @@ bool Package::activate() {
               return state.in(Phase::running);
             }).ticket();
   switch_to_body();
-  if (!finished_) on_ready_users_.fetch_add(1, std::memory_order_relaxed);
+  if (!finished_) add(on_ready_users_, 1);
   return finished_;
 }
 
@@ -77,7 +102,7 @@ bool Package::begin_park() {
 }
 
 ParkState::Ticket Package::issue_wake() {
-  pins_.fetch_add(1, std::memory_order_relaxed);
+  add(pins_, 1);
   return ticket_;
 }
 
@@ -99,7 +124,7 @@ void Package::wake(ParkState::Ticket ticket) {
 }
 
 void Package::unpin() {
-  if (pins_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (add(pins_, -1) != 0) return;
   unpoison(allocation_.data(), allocation_.size());
   memory_.deallocate(allocation_.data(), allocation_.size(), kAlignment);
 }
@@ -108,6 +133,7 @@ void Package::enter(Continuation* self, Continuation* from) {
   begin_stack(from);
   auto& package = static_cast<Package&>(*self);
   package.run_body();
+  if (this_thread().context != nullptr) trap("an Execution ended with a Context open");
   package.finished_ = true;
   exit_stack(package.driver_);
 }
@@ -128,7 +154,7 @@ void Package::notify() {
 }
 
 void Package::release_on_ready() {
-  if (on_ready_users_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (add(on_ready_users_, -1) != 0) return;
   discard_on_ready();
   unpin();
 }

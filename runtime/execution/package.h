@@ -10,25 +10,27 @@
 #include "weft/runtime/execution/switch.h"
 #include "weft/runtime/platform/atomic.h"
 
+namespace weft {
+
+enum class ExecutionKind : bool {
+  transferable,  // Any thread may drive, wake or destroy it.
+  local,         // Only the thread or worker that made it may, which saves the atomics.
+};
+
+}  // namespace weft
+
 namespace weft::detail {
 
 // While one lives, nothing may park or block on this thread.
-class CallbackScope {
+class CallbackScope : NoBlocking {
  public:
   explicit CallbackScope(const void* identity)
-      : thread_(this_thread()),
-        fiber_(std::exchange(thread_.fiber, nullptr)),
-        outer_(std::exchange(thread_.callback, identity)) {}
+      : NoBlocking(this_thread()), outer_(std::exchange(thread().callback, identity)) {}
   CallbackScope(const CallbackScope&) = delete;
   CallbackScope& operator=(const CallbackScope&) = delete;
-  ~CallbackScope() {
-    thread_.fiber = fiber_;
-    thread_.callback = outer_;
-  }
+  ~CallbackScope() { thread().callback = outer_; }
 
  private:
-  ThreadState& thread_;
-  Task* fiber_;
   const void* outer_;
 };
 
@@ -58,7 +60,8 @@ class Package : private Continuation {
   void unpin();
 
  protected:
-  Package(std::pmr::memory_resource& memory, std::span<std::byte> allocation, std::byte* stack_top);
+  Package(ExecutionKind kind, std::pmr::memory_resource& memory, std::span<std::byte> allocation,
+          std::byte* stack_top);
   ~Package() = default;
 
  private:
@@ -75,6 +78,8 @@ class Package : private Continuation {
   void release_on_ready();
   template <class Transition>
   ParkState apply(Transition transition);
+  unsigned add(InternalAtomic<unsigned>& count, int amount);
+  bool is_local() const;
 
   Continuation driver_;
   InternalAtomic<ParkState> state_;
@@ -84,6 +89,8 @@ class Package : private Continuation {
   InternalAtomic<unsigned> pins_{1};
   std::pmr::memory_resource& memory_;
   std::span<std::byte> allocation_;
+  const ThreadState* home_thread_ = nullptr;  // Null unless it is local.
+  const Worker* home_worker_ = nullptr;
   ParkState::Ticket ticket_ = 0;  // Of the coming park.
   unsigned refused_parks_ = 0;
   bool started_ = false;

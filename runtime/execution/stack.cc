@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <new>
+#include <set>
 #include <vector>
 
 #include "weft/runtime/memory/sanitizers.h"
@@ -24,9 +26,15 @@ constexpr std::size_t kStaggerSteps = 32;
 }  // namespace
 
 struct StackPool::Cold {
+  struct Mapping {
+    Pages pages;
+    std::size_t carved = 0;            // Slots that have a guard.
+    std::vector<std::byte*> released;  // Bottoms of those that have no memory.
+  };
+
   std::mutex mutex;
-  std::vector<std::byte*> released;  // Bottoms of stacks with a guard and no memory.
-  Pages unused;                      // The rest of the newest mapping.
+  std::map<std::byte*, Mapping> mappings;
+  std::set<std::byte*> with_room;
   std::size_t taken = 0;
 };
 
@@ -54,29 +62,34 @@ StackPool& StackPool::of(std::size_t stack_size, std::size_t guard_size) {
   return node->pool;
 }
 
-Stack* StackPool::take_cold(std::error_code& error) {
+Stack* StackPool::take_cold(std::error_code& error) try {
   // An odd number of pages, or all the tops would compete for a few sets of the TLB.
   const std::size_t slot_size = (guard_size_ + stack_size_) | round_up_to_pages(1);
+  const std::size_t slots = std::max<std::size_t>(kMappingSize / slot_size, 1);
   std::unique_lock lock(cold_->mutex);
-  std::byte* bottom = nullptr;
-  if (!cold_->released.empty()) {
-    bottom = cold_->released.back();
-    cold_->released.pop_back();
-  } else {
-    if (cold_->unused.empty()) {
-      const auto mapped = map_pages(std::max<std::size_t>(kMappingSize / slot_size, 1) * slot_size);
-      if (!mapped) return error = mapped.error(), nullptr;
-      cold_->unused = *mapped;
-    }
-    if (const auto guarded = guard_pages(cold_->unused.first(guard_size_)); !guarded) {
-      return error = guarded.error(), nullptr;
-    }
-    bottom = cold_->unused.data() + guard_size_;
-    cold_->unused = cold_->unused.subspan(slot_size);
+  if (cold_->with_room.empty()) {
+    const auto mapped = map_pages(slots * slot_size);
+    if (!mapped) return error = mapped.error(), nullptr;
+    cold_->mappings[mapped->data()].pages = *mapped;
+    cold_->with_room.insert(mapped->data());
   }
+  auto& [pages, carved, released] = cold_->mappings[*cold_->with_room.begin()];
+  std::byte* bottom = nullptr;
+  if (!released.empty()) {
+    bottom = released.back();
+    released.pop_back();
+  } else {
+    const Pages guard = pages.subspan(carved * slot_size, guard_size_);
+    if (const auto guarded = guard_pages(guard); !guarded) return error = guarded.error(), nullptr;
+    bottom = std::to_address(guard.end());
+    ++carved;
+  }
+  if (released.empty() && carved == slots) cold_->with_room.erase(pages.data());
   const std::size_t stagger = cold_->taken++ % kStaggerSteps * kStaggerStep;
   lock.unlock();
   return new (bottom + stack_size_ - stagger - sizeof(Stack)) Stack{{}, bottom, this};
+} catch (const std::bad_alloc&) {
+  return error = Error::no_memory, nullptr;
 }
 
 void StackPool::cool(Batch batch) {
@@ -84,8 +97,18 @@ void StackPool::cool(Batch batch) {
     const Stack stack = *static_cast<Stack*>(batch.first);
     batch.first = stack.next_free;
     release_pages({stack.bottom, stack.pool->stack_size_});
-    const std::lock_guard lock(stack.pool->cold_->mutex);
-    stack.pool->cold_->released.push_back(stack.bottom);
+    Cold& cold = *stack.pool->cold_;
+    const std::lock_guard lock(cold.mutex);
+    const auto place = std::prev(cold.mappings.upper_bound(stack.bottom));
+    auto& [pages, carved, released] = place->second;
+    if (released.size() + 1 < carved) {
+      released.push_back(stack.bottom);
+      cold.with_room.insert(pages.data());
+    } else {
+      unmap_pages(pages);  // Nothing else frees the page tables.
+      cold.with_room.erase(pages.data());
+      cold.mappings.erase(place);
+    }
   }
 }
 

@@ -45,10 +45,13 @@ weft_stack_entry:
 
 namespace weft::detail {
 
-void switch_with_exceptions(Continuation& from, Continuation& to) {
-  const ExceptionState ours = std::exchange(*attached_thread()->exceptions, {});
-  switch_without_exceptions(from, to);
-  *attached_thread()->exceptions = ours;
+void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to) {
+  const ExceptionState exceptions = std::exchange(*thread.exceptions, {});
+  Context* context = std::exchange(thread.context, nullptr);
+  switch_bare(from, to);
+  ThreadState& resumed_on = *attached_thread();
+  *resumed_on.exceptions = exceptions;
+  resumed_on.context = context;
 }
 
 #if defined(WEFT_TSAN)

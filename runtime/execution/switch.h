@@ -56,6 +56,23 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
 #define WEFT_AVX512_CLOBBERS
 #endif
 
+// Between two stacks there is no frame, so a backtrace from a signal handler must end there.
+#if defined(__GCC_HAVE_DWARF2_CFI_ASM)
+#define WEFT_CFI(directives) directives "\n\t"
+#else
+#define WEFT_CFI(directives)
+#endif
+
+#if defined(__x86_64__)
+#define WEFT_ENTER_TARGET                                                      \
+  WEFT_CFI(".cfi_remember_state; .cfi_def_cfa %%rsp, 8; .cfi_undefined %%rip") \
+  "movq 0(%%rdi), %%rsp; movq 16(%%rdi), %%rbp; jmpq *8(%%rdi)\n\t" WEFT_CFI(".cfi_restore_state")
+#else
+#define WEFT_ENTER_TARGET                             \
+  WEFT_CFI(".cfi_remember_state; .cfi_undefined x30") \
+  "ldp x2, x3, [x0]; ldr x29, [x0, 16]; mov sp, x2; br x3\n\t" WEFT_CFI(".cfi_restore_state")
+#endif
+
 // Returns the continuation that switched back. Nothing is pushed, so the red zone is safe.
 [[gnu::always_inline]] inline Continuation* swap_registers(Continuation* from, Continuation* to) {
 #if defined(__x86_64__)
@@ -63,11 +80,7 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
       "leaq 1f(%%rip), %%rax\n\t"
       "movq %%rsp, 0(%%rsi)\n\t"
       "movq %%rax, 8(%%rsi)\n\t"
-      "movq %%rbp, 16(%%rsi)\n\t"
-      "movq 0(%%rdi), %%rsp\n\t"
-      "movq 16(%%rdi), %%rbp\n\t"
-      "jmpq *8(%%rdi)\n"
-      "1:"
+      "movq %%rbp, 16(%%rsi)\n\t" WEFT_ENTER_TARGET "1:"
       : "+S"(from), "+D"(to)
       :
       : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
@@ -82,11 +95,7 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
       "mov x2, sp\n\t"
       "adr x3, 1f\n\t"
       "stp x2, x3, [x1]\n\t"
-      "str x29, [x1, 16]\n\t"
-      "ldp x2, x3, [x0]\n\t"
-      "ldr x29, [x0, 16]\n\t"
-      "mov sp, x2\n\t"
-      "br x3\n"
+      "str x29, [x1, 16]\n\t" WEFT_ENTER_TARGET
       "1:\n\t"
       "hint 36"  // BTI j, where branch targets are enforced.
       : "+r"(target), "+r"(source)
@@ -131,7 +140,7 @@ void dispose_of_exited();
 #endif
 }
 
-[[gnu::always_inline]] inline void switch_without_exceptions(Continuation& from, Continuation& to) {
+[[gnu::always_inline]] inline void switch_bare(Continuation& from, Continuation& to) {
 #if defined(WEFT_TSAN)
   from.tsan_fiber = __tsan_get_current_fiber();
 #endif
@@ -141,17 +150,18 @@ void dispose_of_exited();
   begin_stack(previous, fake_stack);
 }
 
-[[gnu::cold]] void switch_with_exceptions(Continuation& from, Continuation& to);
+void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to);
 
-// Suspends the running stack into `from`, and resumes `to`. The exceptions that this stack is
-// throwing or handling go with it: at a switch the thread has none.
-[[gnu::always_inline]] inline void switch_stack(const ThreadState& thread, Continuation& from,
+// Suspends the running stack into `from`, and resumes `to`. This stack's Context, and the
+// exceptions that it is throwing or handling, go with it: at a switch the thread has none.
+[[gnu::always_inline]] inline void switch_stack(ThreadState& thread, Continuation& from,
                                                 Continuation& to) {
   const ExceptionState& state = *thread.exceptions;
-  if ((reinterpret_cast<std::uintptr_t>(state.caught) | state.uncaught) != 0) [[unlikely]] {
-    return switch_with_exceptions(from, to);
+  if ((reinterpret_cast<std::uintptr_t>(state.caught) | state.uncaught |
+       reinterpret_cast<std::uintptr_t>(thread.context)) != 0) [[unlikely]] {
+    return switch_with_state(thread, from, to);
   }
-  switch_without_exceptions(from, to);
+  switch_bare(from, to);
 }
 
 // Leaves the running stack for good.
@@ -162,18 +172,15 @@ void dispose_of_exited();
   Continuation* target = &to;
   announce_switch(to, nullptr);
 #if defined(__x86_64__)
-  asm volatile("xorl %%esi, %%esi\n\tmovq 0(%0), %%rsp\n\tmovq 16(%0), %%rbp\n\tjmpq *8(%0)"
-               :
-               : "D"(target)
-               : "memory");
+  asm volatile("xorl %%esi, %%esi\n\t" WEFT_ENTER_TARGET : : "D"(target) : "memory");
 #else
   register Continuation* first asm("x0") = target;
-  asm volatile("mov x1, 0\n\tldp x2, x3, [x0]\n\tldr x29, [x0, 16]\n\tmov sp, x2\n\tbr x3"
-               :
-               : "r"(first)
-               : "memory");
+  asm volatile("mov x1, 0\n\t" WEFT_ENTER_TARGET : : "r"(first) : "memory");
 #endif
   std::unreachable();
 }
+
+#undef WEFT_ENTER_TARGET
+#undef WEFT_CFI
 
 }  // namespace weft::detail

@@ -11,11 +11,16 @@
 
 namespace weft {
 
-// The right to end one park. Move-only; any thread may use or drop it, at any time. It keeps the
-// Execution's allocation (not its body) alive, so the memory resource must outlive it.
-class Wake {
+template <ExecutionKind kKind>
+class BasicParker;
+
+// The right to end one park. Move-only; it may be used or dropped at any time, wherever its
+// Execution may be. It keeps the Execution's allocation (not its body) alive, so the memory
+// resource must outlive it.
+template <ExecutionKind kKind>
+class BasicWake {
  public:
-  Wake() = default;
+  BasicWake() = default;
 
   // Makes the Execution ready and calls its on_ready, here. It never runs the body. It does
   // nothing if that park is over, the Execution is gone, or this Wake is empty.
@@ -26,24 +31,28 @@ class Wake {
   explicit operator bool() const { return package_ != nullptr; }
 
  private:
-  friend class Parker;
+  friend class BasicParker<kKind>;
   struct Unpin {
     void operator()(detail::Package* package) const { package->unpin(); }
   };
 
-  explicit Wake(detail::Package& package) : package_(&package), ticket_(package.issue_wake()) {}
+  explicit BasicWake(detail::Package& package)
+      : package_(&package), ticket_(package.issue_wake()) {}
 
   std::unique_ptr<detail::Package, Unpin> package_;
   detail::ParkState::Ticket ticket_ = 0;
 };
 
 // An Execution's body gets one. Only that body may use it.
-class Parker {
+template <ExecutionKind kKind>
+class BasicParker {
+  using Wake = BasicWake<kKind>;
+
  public:
-  explicit Parker(detail::Package& package) : package_(package) {}
-  Parker(const Parker&) = delete;
-  Parker& operator=(const Parker&) = delete;
-  ~Parker() = default;
+  explicit BasicParker(detail::Package& package) : package_(package) {}
+  BasicParker(const BasicParker&) = delete;
+  BasicParker& operator=(const BasicParker&) = delete;
+  ~BasicParker() = default;
 
   // Gives `register_wake` this park's Wake, and goes dormant. Whatever `register_wake` returns is
   // a guard, destroyed just before the body continues. Fails with Error::cancelled once the
@@ -73,5 +82,10 @@ class Parker {
 
   detail::Package& package_;
 };
+
+using Wake = BasicWake<ExecutionKind::transferable>;
+using Parker = BasicParker<ExecutionKind::transferable>;
+using LocalWake = BasicWake<ExecutionKind::local>;
+using LocalParker = BasicParker<ExecutionKind::local>;
 
 }  // namespace weft

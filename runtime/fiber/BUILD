@@ -12,6 +12,7 @@ weft_library(
     ],
     deps = [
         "//runtime/execution",
+        "//runtime/memory",
         "//runtime/platform",
         "//runtime/scheduler",
     ],

@@ -8,6 +8,12 @@
 #include "weft/runtime/platform/payload.h"
 
 namespace weft {
+namespace detail {
+template <class T, class Handler>
+struct RecvCase;
+template <class T, class Item, class Handler>
+struct SendCase;
+}  // namespace detail
 
 // A bounded first-in, first-out queue for any number of senders and receivers. It must outlive
 // every call on it. An item that is not sent stays with the caller, and an item that was handed
@@ -107,7 +113,11 @@ class Channel {
   void close(Site site = Site::current()) { core_.close(site); }
 
  private:
-  enum class Attempt : std::uint8_t { moved, closed, must_wait };
+  template <class, class>
+  friend struct detail::RecvCase;
+  template <class, class, class>
+  friend struct detail::SendCase;
+  using Attempt = detail::ChannelCore::Attempt;
 
   struct NoGuest {
     explicit NoGuest(detail::ThreadState& /*thread*/) {}
@@ -123,6 +133,7 @@ class Channel {
   [[gnu::always_inline]] Attempt put(detail::ThreadState& thread, T& value,
                                      detail::FiberRecord* self = nullptr,
                                      detail::Waiter* waiter = nullptr) {
+    detail::probe::send(reinterpret_cast<std::uintptr_t>(this));
     detail::WakeTicket receiver;
     {
       const detail::Hold hold(thread, core_.bias);
@@ -130,9 +141,11 @@ class Channel {
       if (core_.closed) [[unlikely]] {
         return Attempt::closed;
       }
-      if (core_.receivers.empty()) {
+      if (!has_waiter(core_.receivers)) {
         if (core_.count == core_.capacity) {
-          if (waiter != nullptr) enqueue(core_.senders, *waiter, *self, std::addressof(value));
+          if (waiter != nullptr) {
+            enqueue(core_.senders, *waiter, self->next_wake(), std::addressof(value));
+          }
           return Attempt::must_wait;
         }
         std::construct_at(item(core_.count), std::move(value));
@@ -153,12 +166,12 @@ class Channel {
     {
       const detail::Hold hold(thread, core_.bias);
       [[maybe_unused]] const Guest guest(thread);
-      const bool has_sender = !core_.senders.empty() && !core_.closed;
+      const bool has_sender = has_waiter(core_.senders);
       if (core_.count == 0 && !has_sender) {
         if (core_.closed) [[unlikely]] {
           return Attempt::closed;
         }
-        if (waiter != nullptr) enqueue(core_.receivers, *waiter, *self, &value);
+        if (waiter != nullptr) enqueue(core_.receivers, *waiter, self->next_wake(), &value);
         return Attempt::must_wait;
       }
       if (core_.count != 0) {

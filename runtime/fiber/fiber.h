@@ -8,7 +8,8 @@
 namespace weft {
 namespace detail {
 
-std::string describe_join(const void* fiber);
+WaitText describe_join(const void* fiber);
+std::string name_of(FiberRecord& fiber);
 
 // Rethrows what the fiber threw, or says that it never ran.
 [[gnu::cold]] std::unexpected<std::error_code> collect_failure(FiberRecord& fiber);
@@ -24,7 +25,7 @@ std::string describe_join(const void* fiber);
     {
       const Hold hold(section.thread(), fiber.bias);
       has_ended = fiber.has_ended();
-      if (!has_ended && self != nullptr) enqueue(fiber.joiners, waiter, *self);
+      if (!has_ended && self != nullptr) enqueue(fiber.joiners, waiter, self->next_wake());
     }
     if (!has_ended) {
       if (&blocking_fiber(site) == &fiber) trap("a fiber cannot join itself", site);
@@ -107,10 +108,22 @@ class Fiber {
     if (!detail::try_schedule(*record_)) detail::trap("this fiber has been scheduled before", site);
   }
 
-  // False if default-constructed or moved from. Then every call above traps.
+  // The one that it was given, or such as "fiber#2.7" for the seventh that worker 2 made. Empty
+  // once the fiber has ended.
+  std::string name(Site site = Site::current()) const { return detail::name_of(record(site)); }
+
+  template <class U>
+  bool operator==(const Fiber<U>& other) const {
+    return record_ == other.record_;
+  }
+
+  // False if default-constructed or moved from. Then it can only be compared.
   explicit operator bool() const { return record_ != nullptr; }
 
  private:
+  template <class U>
+  friend class Fiber;
+
   detail::FiberRecord& record(Site site) const {
     if (record_ == nullptr) [[unlikely]] {
       detail::trap("this Fiber handle is empty", site);
@@ -120,5 +133,8 @@ class Fiber {
 
   detail::FiberRecord* record_ = nullptr;
 };
+
+// The calling fiber, whatever it returns. Empty outside a fiber.
+Fiber<> current_fiber();
 
 }  // namespace weft

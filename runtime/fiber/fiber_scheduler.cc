@@ -1,10 +1,18 @@
 #include "weft/runtime/fiber/fiber_scheduler.h"
 
+#include "weft/runtime/fiber/blocking_pool.h"
 #include "weft/runtime/fiber/lifecycle.h"
-#include "weft/runtime/fiber/park.h"
+#include "weft/runtime/fiber/overflow.h"
 #include "weft/runtime/fiber/registry.h"
 
 namespace weft::detail {
+
+FiberScheduler::FiberScheduler(const Settings& settings, unsigned blocking_threads)
+    : Scheduler(settings),
+      door_(std::make_shared<Door>()),
+      blocking_pool_(std::make_shared<BlockingPool>(blocking_threads)) {
+  name_overflowing_fibers();
+}
 
 bool FiberScheduler::has_fibers() const {
   std::uint64_t live = outside_fibers_.load(std::memory_order_relaxed);
@@ -14,27 +22,60 @@ bool FiberScheduler::has_fibers() const {
 
 std::string FiberScheduler::describe_waits() { return describe_fibers(*this); }
 
-std::expected<void, Problem> FiberScheduler::close(Clock::duration grace) {
-  if (closing_.exchange(true, std::memory_order_relaxed)) return {};
+Label FiberScheduler::label_task(const ThreadState& thread) const {
+  if (thread.call != nullptr) return extension()->label(*thread.call);
+  return thread.fiber != nullptr ? static_cast<FiberRecord*>(thread.fiber)->label() : Label();
+}
+
+void FiberScheduler::cancel_fibers() { for_each_fiber(*this, apply_cancel); }
+
+bool FiberScheduler::tidy() { return release_idle_records(); }
+
+std::expected<void, Problem> FiberScheduler::run_fibers(Until until) {
+  for (;;) {
+    const Result<Ending> ending = run(until);
+    if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
+    if (*ending == Ending::stopped || !has_fibers()) return {};
+    auto outcome = name_stuck_fibers(*ending);
+    // Another thread may spawn or wake a fiber just as the run ends.
+    if (*ending == Ending::out_of_grace || !any_is_runnable(*this)) return outcome;
+  }
+}
+
+std::expected<void, Problem> FiberScheduler::name_stuck_fibers(Ending ending) {
+  const std::string waits = describe_waits();
+  if (waits.empty()) return {};
+  const char* what =
+      wind_down().is_cancelling() ? "cancelled fibers would not return:" : "deadlock:";
+  return std::unexpected(
+      Problem{ending == Ending::idle ? Error::deadlock : Error::timed_out, what + waits});
+}
+
+std::expected<void, Problem> FiberScheduler::close() {
+  door_->close();
+  if (!begin_closing()) return {};
+  auto outcome = end_tasks();
+  blocking_pool_->close();
+  return outcome;
+}
+
+std::expected<void, Problem> FiberScheduler::end_tasks() {
   const bool has_isolates = extension() != nullptr && extension()->close();
   if (!has_fibers() && !has_isolates) return {};
 
-  for (FiberRecord* fiber : fibers_of(*this)) {
-    fiber->frame->discard = true;
-    cancel(*fiber);
-    try_schedule(*fiber);
-  }
+  for_each_fiber(*this, [](ThreadState& thread, FiberRecord& fiber) {
+    apply_cancel(thread, fiber);
+    apply_discard(thread, fiber);
+  });
   // A stop, whether it came before or comes now, does not cut the shutdown short.
-  const Deadline limit = grace;
-  Result<Ending> ending = Ending::stopped;
-  while (ending == Ending::stopped && Clock::now() < limit.time()) ending = run(Until::idle, limit);
+  Result<Ending> ending = run(Until::idle);
+  while (ending == Ending::stopped && !wind_down().is_alarm_due()) ending = run(Until::idle);
   if (!ending) run_without_backend();
   if (!has_fibers()) return {};
 
-  const Problem stuck{any_is_runnable(*this) ? Error::timed_out : Error::deadlock,
-                      "cancelled fibers would not return:" + describe_waits()};
-  for (FiberRecord* fiber : fibers_of(*this)) abandon(*fiber);
-  return std::unexpected(stuck);
+  auto outcome = name_stuck_fibers(ending.value_or(Ending::out_of_grace));
+  for_each_fiber(*this, [](ThreadState&, FiberRecord& fiber) { apply_abandon(fiber); });
+  return outcome;
 }
 
 }  // namespace weft::detail

@@ -26,6 +26,10 @@ class Launcher : Start {
 
  public:
   using Start::Start;
+  constexpr Launcher() = default;
+  constexpr explicit Launcher(Start how) : Start(std::move(how)) {}
+
+  friend const Start& start_of(const Launcher& launcher) { return launcher; }
 
   template <NotOptions F, class A = None, class B = None, class C = None, class D = None>
   [[nodiscard, gnu::always_inline]] auto operator()(F&& f, A&& a = {}, B&& b = {}, C&& c = {},

@@ -1,5 +1,7 @@
 #include "weft/runtime/fiber/lifecycle.h"
 
+#include "weft/runtime/memory/context_access.h"
+
 namespace weft::detail {
 namespace {
 
@@ -8,10 +10,10 @@ using State = FiberRecord::State;
 constexpr std::size_t kLongestName = 256;
 
 [[gnu::cold]] std::error_code check(Scheduler& scheduler, const FiberOptions& options) {
-  const bool is_valid =
-      options.name.size() <= kLongestName && options.stack_size <= kMostStackSize &&
-      (!options.worker || (*options.worker < kMostWorkers &&
-                           *options.worker < scheduler.grow_to(*options.worker + 1)));
+  const bool is_valid = options.name.size() <= kLongestName &&
+                        options.stack_size <= kMostStackSize &&
+                        options.guard_size <= kMostStackSize &&
+                        (!options.worker || scheduler.provide_worker(*options.worker));
   return is_valid ? std::error_code() : Error::bad_setting;
 }
 
@@ -19,6 +21,14 @@ constexpr std::size_t kLongestName = 256;
 [[gnu::always_inline]] inline bool unreference(FiberRecord& fiber) {
   if (--fiber.references != 0) return false;
   fiber.bias.forget_contention();
+  return true;
+}
+
+// With the record held. Returns false if it has been scheduled before.
+bool apply_schedule(ThreadState& inside, FiberRecord& fiber) {
+  if (fiber.state != State::unscheduled) return false;
+  fiber.state = State::live;
+  schedule(inside, fiber);
   return true;
 }
 
@@ -39,14 +49,17 @@ constexpr std::size_t kLongestName = 256;
 FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
                             std::size_t closure_size, std::size_t closure_alignment,
                             StackEntry entry, Site site, std::error_code& error) {
-  if (scheduler.is_closing()) [[unlikely]] {
+  if (scheduler.wind_down().is_cancelling()) [[unlikely]] {
     return error = Error::cancelled, nullptr;
   }
   StackPool* pool = &scheduler.stacks();
   if (options != nullptr) {
     error = check(scheduler, *options);
     if (error) return nullptr;
-    if (options->stack_size != 0) pool = &StackPool::of(options->stack_size, pool->guard_size());
+    if (options->stack_size != 0 || options->guard_size != 0) {
+      pool = &StackPool::of(options->stack_size != 0 ? options->stack_size : pool->stack_size(),
+                            options->guard_size != 0 ? options->guard_size : pool->guard_size());
+    }
   }
   ThreadCaches& caches = *this_thread().caches;
   FiberRecord* fiber = take_record(caches);
@@ -63,10 +76,13 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
   frame->stack = stack;
   frame->site = site;
   frame->discard = false;
-  frame->locks_held = 0;
+  frame->locks_held = frame->shields = 0;
+  frame->given_context = nullptr;
+  frame->locals = nullptr;
   fiber->frame = frame;
   fiber->home = kAnyWorker;
   if (options != nullptr) {
+    frame->given_context = options->context;
     top -= options->name.size();
     char* name = reinterpret_cast<char*>(top);
     frame->given_name = {name, options->name.copy(name, options->name.size())};
@@ -100,10 +116,18 @@ void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment) {
   fiber.state = enrolment == Enrolment::unscheduled ? State::unscheduled : State::live;
   fiber.result_taken.store(false, std::memory_order_relaxed);
   fiber.cancelled.store(false, std::memory_order_relaxed);
+  if (frame.given_context != nullptr) [[unlikely]] {
+    ContextAccess::share_and_pin(*frame.given_context);
+  }
   // Release: a search of all records sees the rest.
   fiber.scheduler.store(&scheduler, std::memory_order_release);
   if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
+  }
+  probe::spawn(&fiber);
+  light_fence();  // Either we see that a drain has expired, or it finds this fiber.
+  if (scheduler.wind_down().has_expired()) [[unlikely]] {
+    cancel(fiber);
   }
 }
 
@@ -130,13 +154,13 @@ void launch_first(FiberRecord& fiber) {
 
 bool try_schedule(FiberRecord& fiber) {
   const Section section;
-  {
-    const Hold hold(section.thread(), fiber.bias);
-    if (fiber.state != State::unscheduled) return false;
-    fiber.state = State::live;
-  }
-  schedule(section.thread(), fiber);
-  return true;
+  const Hold hold(section.thread(), fiber.bias);
+  return apply_schedule(section.thread(), fiber);
+}
+
+void apply_discard(ThreadState& inside, FiberRecord& fiber) {
+  fiber.frame->discard = true;
+  apply_schedule(inside, fiber);
 }
 
 Thrown Thrown::from_current() {
@@ -144,7 +168,7 @@ Thrown Thrown::from_current() {
   const ThreadState& thread = *attached_thread();
   const auto& self = static_cast<FiberRecord&>(*thread.fiber);
   return {std::current_exception(), self.name(), self.frame->site,
-          FiberScheduler::of(thread).is_closing()};
+          thread.scheduler->wind_down().is_closing()};
 }
 
 void Thrown::report() const { report_uncollected(fiber_name, exception, site, in_shutdown); }
@@ -153,7 +177,20 @@ void keep_exception(FiberRecord& self) {
   ResultSlot<KeptThrown>::fill(self, [] { return KeptThrown{Thrown::from_current(), false}; });
 }
 
+void drop_surroundings(FiberRecord& self) {
+  FiberFrame& frame = *self.frame;
+  // A destructor may use the older values, or make new ones.
+  while (frame.locals != nullptr) delete std::exchange(frame.locals, frame.locals->older);
+  if (std::exchange(attached_thread()->context, nullptr) != frame.given_context) {
+    trap(self.name() + " ended with a Context open", frame.site);
+  }
+  if (Context* given = std::exchange(frame.given_context, nullptr)) ContextAccess::unpin(*given);
+}
+
 void end_fiber(FiberRecord& self, State state) {
+  if (self.frame->locals != nullptr || attached_thread()->context != nullptr) [[unlikely]] {
+    drop_surroundings(self);
+  }
   if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->note(Action::end, nullptr, {}, nullptr);
   }
@@ -188,9 +225,11 @@ void end_fiber(FiberRecord& self, State state) {
   if (is_last && self.destroy_result != nullptr) [[unlikely]] {
     thread->gate->leave();
     destroy_result(self);  // This may block, so the fiber has stayed whole.
-    self.scheduler.store(nullptr, std::memory_order_relaxed);
+    drop_surroundings(self);
     thread = attached_thread();
     thread->gate->enter();
+    const Hold hold(*thread, self.bias);
+    self.scheduler.store(nullptr, std::memory_order_relaxed);
   }
 
   ++thread->worker->fibers_ended;
@@ -208,28 +247,20 @@ void add_reference(FiberRecord& fiber) {
 }
 
 void drop_reference(FiberRecord& fiber) {
-  bool is_last = false;
-  bool is_forgotten = false;
   {
     const Section section;
     const Hold hold(section.thread(), fiber.bias);
-    is_last = unreference(fiber);
-    if (!is_last && fiber.state == State::unscheduled) [[unlikely]] {
-      is_forgotten = fiber.references == 1;
+    if (!unreference(fiber)) {
+      const bool is_forgotten = fiber.state == State::unscheduled && fiber.references == 1;
+      if (is_forgotten) apply_discard(section.thread(), fiber);
+      return;
     }
   }
-  if (is_last) {
-    destroy_result(fiber);
-    give_back(*attached_thread()->caches, fiber);
-  } else if (is_forgotten) [[unlikely]] {
-    fiber.frame->discard = true;
-    try_schedule(fiber);
-  }
+  destroy_result(fiber);
+  give_back(*attached_thread()->caches, fiber);
 }
 
-void abandon(FiberRecord& fiber) {
-  const Section section;
-  const Hold hold(section.thread(), fiber.bias);
+void apply_abandon(FiberRecord& fiber) {
   fiber.park = fiber.park.in(ParkState::Phase::closed);
   fiber.scheduler.store(nullptr, std::memory_order_relaxed);
 }

@@ -9,8 +9,8 @@
 #include <tuple>
 
 #include "weft/runtime/fiber/fiber_scheduler.h"
-#include "weft/runtime/fiber/park.h"
-#include "weft/runtime/fiber/registry.h"
+#include "weft/runtime/fiber/record_pool.h"
+#include "weft/runtime/fiber/waiters.h"
 
 namespace weft {
 
@@ -18,6 +18,9 @@ struct FiberOptions {
   std::string_view name;           // Copied. At most 256 bytes.
   std::optional<unsigned> worker;  // Pins the fiber to this worker.
   std::size_t stack_size = 0;      // 0 for the runtime's.
+  std::size_t guard_size = 0;      // 0 for the runtime's.
+  // Becomes the fiber's current Context, and cannot be closed until the fiber has ended.
+  Context* context = nullptr;
 };
 
 namespace detail {
@@ -61,23 +64,28 @@ void launch(FiberRecord& fiber);
 void launch_first(FiberRecord& fiber);
 // Queues a fiber unless that has been done.
 bool try_schedule(FiberRecord& fiber);
+// With the record held: a fiber that has not begun will only be destroyed, and is queued for that.
+void apply_discard(ThreadState& inside, FiberRecord& fiber);
 
 // Inside a catch block of the running fiber.
 [[gnu::cold]] void keep_exception(FiberRecord& self);
+// Destroys the running fiber's local values, and lets go of its Context.
+void drop_surroundings(FiberRecord& self);
 [[noreturn]] void end_fiber(FiberRecord& self, FiberRecord::State state);
 
 void add_reference(FiberRecord& fiber);
 void drop_reference(FiberRecord& fiber);
 
-// For a fiber that would not end: it never runs again, and its stack is lost.
-void abandon(FiberRecord& fiber);
+// With the record held, for a fiber that would not end: it never runs again, and its stack is lost.
+void apply_abandon(FiberRecord& fiber);
 
 template <class C>
 void fiber_main(Continuation* /*self*/, Continuation* from) {
   using State = FiberRecord::State;
   begin_stack(from);
-  const ThreadState& thread = *attached_thread();
+  ThreadState& thread = *attached_thread();
   auto& self = static_cast<FiberRecord&>(*thread.fiber);
+  thread.context = self.frame->given_context;
   thread.gate->leave();
 
   C& closure = *static_cast<C*>(self.frame->closure);

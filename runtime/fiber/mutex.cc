@@ -18,15 +18,16 @@ bool Mutex::try_lock(Site site) {
   FiberRecord& self = blocking_fiber(site);
   const Section section;
   const Hold hold(section.thread(), bias_);
-  if (holder_ != nullptr) return false;
-  holder_ = &self;
+  if (holder() != nullptr) return false;
+  set_holder(&self);
   ++self.frame->locks_held;
   return true;
 }
 
-std::string Mutex::describe_wait(const void* mutex) {
-  const FiberRecord& holder = *static_cast<const Mutex*>(mutex)->holder_;
-  return "to lock " + name_object("Mutex", mutex) + ", held by " + holder.name();
+WaitText Mutex::describe_wait(const void* mutex) {
+  const FiberRecord* holder = static_cast<const Mutex*>(mutex)->holder();
+  return {"to lock " + name_object("Mutex", mutex) + (holder != nullptr ? ", held by " : ""),
+          holder};
 }
 
 }  // namespace weft

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/runtime/fiber/park.h"
+#include "weft/runtime/fiber/waiters.h"
 
 namespace weft {
 
@@ -13,7 +13,7 @@ class Mutex {
   Mutex(const Mutex&) = delete;
   Mutex& operator=(const Mutex&) = delete;
   ~Mutex() {
-    if (!waiters_.empty()) detail::trap_abandoned(*waiters_.front());
+    if (!waiters_.empty()) detail::trap_abandoned("Mutex", *waiters_.front());
   }
 
   // Waits even if the fiber is cancelled.
@@ -33,18 +33,26 @@ class Mutex {
     WakeTicket next;
     {
       const Hold hold(section.thread(), bias_);
-      if (holder_ == nullptr || holder_ != section.thread().fiber) [[unlikely]] {
+      if (holder() == nullptr || holder() != section.thread().fiber) [[unlikely]] {
         trap("a Mutex can be unlocked only by the fiber that holds it", site);
       }
-      --holder_->frame->locks_held;
+      --holder()->frame->locks_held;
       if (!waiters_.empty()) next = serve_first(waiters_);
-      holder_ = next.fiber;
+      set_holder(next.fiber);
     }
     if (next) wake(section.thread(), next);
   }
 
  private:
-  static std::string describe_wait(const void* mutex);
+  static detail::WaitText describe_wait(const void* mutex);
+
+  // Relaxed: the bias guards it, and it is atomic only so that the registry can peek.
+  [[gnu::always_inline]] detail::FiberRecord* holder() const {
+    return holder_.load(std::memory_order_relaxed);
+  }
+  [[gnu::always_inline]] void set_holder(detail::FiberRecord* fiber) {
+    holder_.store(fiber, std::memory_order_relaxed);
+  }
 
   [[gnu::always_inline]] detail::Wakeup acquire(detail::Cancellable cancellable, Deadline deadline,
                                                 Site site) {
@@ -56,19 +64,19 @@ class Mutex {
     Waiter waiter;
     {
       const Hold hold(section.thread(), bias_);
-      if (holder_ == nullptr) [[likely]] {
-        holder_ = &self;
+      if (holder() == nullptr) [[likely]] {
+        set_holder(&self);
         return Wakeup::signalled;
       }
-      if (holder_ == &self) trap("a fiber cannot lock a Mutex that it holds", site);
-      enqueue(waiters_, waiter, self);
+      if (holder() == &self) trap("a fiber cannot lock a Mutex that it holds", site);
+      enqueue(waiters_, waiter, self.next_wake());
     }
     return await_turn(section, self, bias_, waiters_, waiter, {describe_wait, this, site},
                       cancellable, deadline);
   }
 
   detail::Bias bias_;
-  detail::FiberRecord* holder_ = nullptr;
+  std::atomic<detail::FiberRecord*> holder_ = nullptr;
   detail::List<detail::Waiter> waiters_;
 };
 
@@ -84,6 +92,8 @@ class [[nodiscard]] Lock {
   [[gnu::always_inline]] ~Lock() { mutex_.unlock(site_); }
 
  private:
+  friend class HeldMutex;
+
   Mutex& mutex_;
   Site site_;
 };

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdio>
 
-#include "weft/runtime/fiber/fiber_scheduler.h"
 #include "weft/runtime/fiber/this_fiber.h"
 
 namespace weft::detail {
@@ -78,24 +77,46 @@ void wake(WakeTicket ticket) {
 
 void cancel(FiberRecord& fiber) {
   const Section section;
-  {
-    const Hold hold(section.thread(), fiber.bias);
-    fiber.cancelled.store(true, std::memory_order_relaxed);
-    if (!fiber.cancellable || fiber.park.phase() != ParkState::Phase::parked) return;
-    apply_wake(fiber, fiber.park.ticket(), Wakeup::cancelled);
-  }
-  schedule(section.thread(), fiber);
+  const Hold hold(section.thread(), fiber.bias);
+  apply_cancel(section.thread(), fiber);
 }
 
-bool withdraw(Bias& bias, List<Waiter>& queue, Waiter& waiter) {
-  const Hold hold(*attached_thread(), bias);
-  if (!waiter.served) queue.remove(waiter);
-  return !waiter.served;
+void apply_cancel(ThreadState& inside, FiberRecord& fiber) {
+  fiber.cancelled.store(true, std::memory_order_relaxed);
+  if (!fiber.is_parked() || !fiber.cancellable || !fiber.is_cancelled()) return;
+  apply_wake(fiber, fiber.park.ticket(), Wakeup::cancelled);
+  schedule(inside, fiber);
+}
+
+void call_on_worker(unsigned worker, const std::function<void()>& job, const char* words,
+                    Site site) {
+  FiberRecord& self = blocking_fiber(site);
+  const ThreadState& thread = *attached_thread();
+  if (worker == thread.worker->index()) return job();
+
+  struct Errand : Parcel {
+    const std::function<void()>& job;
+    WakeTicket caller;
+    std::exception_ptr thrown;
+  };
+  const auto open = [](Parcel& parcel) {
+    auto& errand = static_cast<Errand&>(parcel);
+    try {
+      errand.job();
+    } catch (...) {
+      errand.thrown = std::current_exception();
+    }
+    wake(errand.caller);
+  };
+  Errand errand{{nullptr, open}, job, self.next_wake()};
+  thread.scheduler->post(errand, worker);
+  park(self, WaitReason::plain(words, site), Cancellable::no);
+  if (errand.thrown) std::rethrow_exception(errand.thrown);
 }
 
 std::unexpected<std::error_code> refuse_cancelled() {
-  // A fiber that ignores the answer and asks again must not hold up the shutdown.
-  if (FiberScheduler::of(*attached_thread()).is_closing()) yield({});
+  // A fiber that ignores the answer and asks again must not hold up a drain or the shutdown.
+  if (attached_thread()->scheduler->wind_down().has_begun()) yield({});
   return failure(Error::cancelled);
 }
 
@@ -103,16 +124,16 @@ std::unexpected<std::error_code> interrupted(Wakeup wakeup) {
   return failure(wakeup == Wakeup::timed_out ? Error::timed_out : Error::cancelled);
 }
 
-void trap_abandoned(const Waiter& waiter) {
-  const FiberRecord& fiber = *waiter.ticket.fiber;
-  trap("a Mutex or Channel was destroyed while " + fiber.name() + " waited on it",
-       fiber.frame->wait.site);
+void trap_no_fiber(const char* deed, Site site) {
+  trap("only a fiber can " + std::string(deed) +
+           ": not an isolate's handler, a callback or a plain thread",
+       site);
 }
 
 std::string name_object(const char* kind, const void* object) {
   if (hooks.observer != nullptr) {
-    if (std::string name = hooks.observer->name_of(object); !name.empty()) return name;
-    return kind;
+    const std::string traced = traced_name(object);
+    return traced.empty() ? kind : traced;
   }
   std::array<char, 32> address{};
   std::snprintf(address.data(), address.size(), "@%p", object);

@@ -5,20 +5,30 @@
 // are just two more wakers.
 #pragma once
 
+#include <functional>
+
 #include "weft/runtime/fiber/record.h"
+#include "weft/runtime/platform/probes.h"
 #include "weft/runtime/platform/trap.h"
 
 namespace weft::detail {
 
 enum class Cancellable : bool { no, yes };
 
-// The running fiber, which is about to make a call that may block.
-[[gnu::always_inline]] inline FiberRecord& blocking_fiber(Site site) {
+[[noreturn, gnu::cold]] void trap_no_fiber(const char* deed, Site site);
+
+// Traps, naming `deed`, if there is none.
+[[gnu::always_inline]] inline FiberRecord& running_fiber(const char* deed, Site site) {
   const ThreadState* thread = attached_thread();
   if (thread == nullptr || thread->fiber == nullptr) [[unlikely]] {
-    trap("only a fiber can block: not an isolate's handler, a callback or a plain thread", site);
+    trap_no_fiber(deed, site);
   }
   return static_cast<FiberRecord&>(*thread->fiber);
+}
+
+// The running fiber, which is about to make a call that may block.
+[[gnu::always_inline]] inline FiberRecord& blocking_fiber(Site site) {
+  return running_fiber("block", site);
 }
 
 // What a blocking call returns when its fiber has been cancelled beforehand. Call it outside any
@@ -37,6 +47,7 @@ enum class Cancellable : bool { no, yes };
   }
   fiber.park = after;
   fiber.wakeup = why;
+  probe::wake(&fiber);
   return before.is_parked_with(ticket);
 }
 
@@ -47,9 +58,12 @@ enum class Cancellable : bool { no, yes };
     apply_wake(fiber, fiber.park.ticket(), Wakeup::cancelled);
   }
   fiber.park = fiber.park.parked();
-  return fiber.park.phase() == ParkState::Phase::parked;
+  probe::park(&fiber);
+  return fiber.is_parked();
 }
 
+// With the record held, unless nobody else knows of it. A shutdown then cannot come between a wake
+// and the queueing.
 [[gnu::always_inline]] inline void schedule(ThreadState& inside, FiberRecord& fiber) {
   fiber.scheduler.load(std::memory_order_relaxed)->schedule(inside, fiber);
 }
@@ -57,11 +71,10 @@ enum class Cancellable : bool { no, yes };
 // Any thread may wake, inside its gate and holding nothing.
 [[gnu::always_inline]] inline void wake(ThreadState& inside, WakeTicket wake,
                                         Wakeup why = Wakeup::signalled) {
-  {
-    const Hold hold(inside, wake.fiber->bias);
-    if (!apply_wake(*wake.fiber, wake.ticket, why)) return;
+  const Hold hold(inside, wake.fiber->bias);
+  if (apply_wake(*wake.fiber, wake.ticket, why)) [[likely]] {
+    schedule(inside, *wake.fiber);
   }
-  schedule(inside, *wake.fiber);
 }
 
 // The same, outside any section. An empty ticket does nothing.
@@ -69,6 +82,8 @@ void wake(WakeTicket ticket);
 
 // Makes every cancellable park of the fiber end, from now on. The record must be referenced.
 void cancel(FiberRecord& fiber);
+// The same, with the record held.
+void apply_cancel(ThreadState& inside, FiberRecord& fiber);
 
 // Something to do after the fiber has left its stack and before it counts as parked.
 struct Commit {
@@ -97,41 +112,10 @@ void park_slowly(FiberRecord& self, Cancellable cancellable, Deadline deadline, 
 // The same, outside any section.
 Wakeup park(FiberRecord& self, WaitReason reason, Cancellable cancellable, Deadline deadline = {});
 
-// With the queue's object held.
-[[gnu::always_inline]] inline void enqueue(List<Waiter>& queue, Waiter& waiter, FiberRecord& self,
-                                           void* data = nullptr) {
-  waiter.ticket = self.next_wake();
-  waiter.data = data;
-  waiter.served = false;
-  queue.push_back(waiter);
-}
-
-// With the queue's object held, which has given its first waiter what it waits for. Wake the result
-// once the object is let go.
-[[gnu::always_inline]] inline WakeTicket serve_first(List<Waiter>& queue) {
-  Waiter& waiter = *queue.pop_front();
-  waiter.served = true;
-  return waiter.ticket;
-}
-
-// After an interrupted park: leaves the queue, unless the waiter was served meanwhile.
-[[gnu::cold]] bool withdraw(Bias& bias, List<Waiter>& queue, Waiter& waiter);
-
-// Parks an enqueued fiber. What was handed to it is never lost: then the result is `signalled`,
-// even if a deadline or a cancel woke it.
-[[gnu::always_inline]] inline Wakeup await_turn(Section& section, FiberRecord& self, Bias& bias,
-                                                List<Waiter>& queue, Waiter& waiter,
-                                                WaitReason reason, Cancellable cancellable,
-                                                Deadline deadline) {
-  const Wakeup wakeup = park(section, self, reason, cancellable, deadline);
-  if (wakeup == Wakeup::signalled || !withdraw(bias, queue, waiter)) [[likely]] {
-    return Wakeup::signalled;
-  }
-  return wakeup;
-}
-
-// For an object that is destroyed with a waiter in its queue.
-[[noreturn, gnu::cold]] void trap_abandoned(const Waiter& waiter);
+// Has a worker of the calling fiber's runtime call `job` in its loop, and waits even if cancelled.
+// `job` must not block, and `words` is a literal.
+void call_on_worker(unsigned worker, const std::function<void()>& job, const char* words,
+                    Site site);
 
 // What reports call an object of the given kind.
 std::string name_object(const char* kind, const void* object);

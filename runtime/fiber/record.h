@@ -9,6 +9,7 @@
 
 #include "weft/runtime/execution/park_state.h"
 #include "weft/runtime/execution/stack.h"
+#include "weft/runtime/fiber/local_value.h"
 #include "weft/runtime/scheduler/scheduler.h"
 
 namespace weft::detail {
@@ -17,7 +18,7 @@ struct FiberRecord;
 
 enum class Wakeup : std::uint8_t { signalled, timed_out, cancelled };
 
-// Ends one park of one fiber. It may be used late, or twice: records are never freed.
+// Ends one park of one fiber. It may be used late, or twice: a record stays addressable.
 struct WakeTicket {
   FiberRecord* fiber = nullptr;
   ParkState::Ticket ticket = 0;
@@ -30,13 +31,22 @@ struct Waiter {
   Waiter* next;
   Waiter* previous;
   WakeTicket ticket;
-  void* data;   // For whoever serves it.
-  bool served;  // It has been taken off the queue, and has what it waited for.
+  void* data;    // For whoever serves it.
+  bool served;   // It has been taken off the queue, and has what it waited for.
+  bool is_case;  // It is a CaseWaiter.
 };
 
-// For deadlock reports.
+struct WaitText {
+  std::string words;
+  const FiberRecord* other = nullptr;  // Whose name follows them.
+};
+
+// For the registry. `describe` is called while the fiber is parked, with its record held.
 struct WaitReason {
-  std::string (*describe)(const void* object);
+  // `words` is a literal.
+  static WaitReason plain(const char* words, Site site);
+
+  WaitText (*describe)(const void* object);
   const void* object;
   Site site;
 };
@@ -68,6 +78,9 @@ struct FiberFrame {
   std::uint16_t creator;  // A worker, or kAnyWorker from outside.
   bool discard;           // If it has not begun, it is not to.
   unsigned locks_held;
+  unsigned shields;
+  Context* given_context;
+  LocalValue* locals;  // The newest.
   WaitReason wait;
 };
 
@@ -79,11 +92,18 @@ struct alignas(64) FiberRecord : StackTask, Recyclable {
   bool has_ended() const { return state > State::live; }
   // Only the fiber itself calls this, before each park. No waker can change it until then.
   WakeTicket next_wake() { return {this, park.ticket()}; }
-  // Relaxed: a park looks again, with the record held.
-  [[gnu::always_inline]] bool is_cancelled() const {
-    return cancelled.load(std::memory_order_relaxed);
+  bool is_parked() const { return park.phase() == ParkState::Phase::parked; }
+  // Acquire: what its maker wrote.
+  bool belongs_to(const Scheduler& owner) const {
+    return scheduler.load(std::memory_order_acquire) == &owner;
   }
-  // While it has not ended.
+  // For the fiber itself, or while it is parked. Relaxed: a park looks again, with the record held.
+  [[gnu::always_inline]] bool is_cancelled() const {
+    return cancelled.load(std::memory_order_relaxed) && frame->shields == 0;
+  }
+
+  // While it has not ended. label() is safe in a signal handler, and name() may be the trace's.
+  Label label() const;
   std::string name() const;
 
   ParkState park;

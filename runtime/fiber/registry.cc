@@ -1,109 +1,137 @@
 #include "weft/runtime/fiber/registry.h"
 
 #include <algorithm>
-#include <array>
-#include <memory>
-#include <mutex>
-#include <ranges>
+#include <unordered_map>
 
-namespace weft::detail {
+#include "weft/runtime/fiber/fiber_scheduler.h"
+#include "weft/runtime/fiber/park.h"
+#include "weft/runtime/fiber/record_pool.h"
+
+namespace weft {
+namespace detail {
 namespace {
 
-struct Block {
-  std::array<FiberRecord, Recycler::kBatchSize> records;
-  Block* older;
-};
+using State = TaskInfo::State;
 
-constinit std::mutex blocks_mutex;
-constinit Block* newest_block = nullptr;
+// kAnyWorker wraps round, so that fibers made from outside come first.
+std::pair<std::uint16_t, std::uint64_t> seniority(const FiberRecord* fiber) {
+  return {fiber->frame->creator + 1, fiber->frame->serial};
+}
 
-template <class Visit>
-void for_each_record(Visit visit) {
-  const std::lock_guard lock(blocks_mutex);
-  for (Block* block = newest_block; block != nullptr; block = block->older) {
-    std::ranges::for_each(block->records, visit);
+State state_of(const FiberRecord& fiber) {
+  if (fiber.state == FiberRecord::State::unscheduled) return State::unscheduled;
+  return fiber.is_parked() ? State::waiting : State::runnable;
+}
+
+// Only reads. The simulator asks at any moment, with every thread at a standstill.
+void look_at_fibers(const Scheduler& scheduler, const std::function<void(FiberRecord&)>& look) {
+  if (hooks.observer == nullptr) {
+    return for_each_fiber(scheduler, [&](ThreadState&, FiberRecord& fiber) { look(fiber); });
+  }
+  for (FiberRecord* fiber : records_of(scheduler)) {
+    if (!fiber->has_ended()) look(*fiber);
   }
 }
 
-// Whether it is live, and whether it is parked. Outside threads may be waking it.
-std::pair<bool, bool> look_at(FiberRecord& fiber) {
-  const auto read = [&] {
-    return std::pair(fiber.state == FiberRecord::State::live,
-                     fiber.park.phase() == ParkState::Phase::parked);
+std::vector<TaskInfo> list_fibers(const Scheduler& scheduler) {
+  struct Entry {
+    decltype(seniority(nullptr)) order;
+    TaskInfo info;
+    const FiberRecord* other;
   };
-  // The simulator asks at any moment, with every thread at a standstill.
-  if (hooks.observer != nullptr) return read();
-  const Section section;
-  const Hold hold(section.thread(), fiber.bias);
-  return read();
+  std::vector<Entry> entries;
+  std::unordered_map<const FiberRecord*, std::size_t> places;
+  look_at_fibers(scheduler, [&](const FiberRecord& fiber) {
+    places[&fiber] = entries.size();
+    Entry& entry = entries.emplace_back(
+        Entry{seniority(&fiber),
+              {TaskInfo::Kind::fiber, state_of(fiber), fiber.name(), fiber.frame->site}});
+    if (entry.info.state != State::waiting) return;
+    const WaitReason& reason = fiber.frame->wait;
+    WaitText text = reason.describe(reason.object);
+    entry.info.waits = std::move(text.words);
+    entry.info.waits_at = reason.site;
+    entry.other = text.other;
+  });
+  for (Entry& entry : entries) {
+    if (entry.other == nullptr) continue;
+    const auto found = places.find(entry.other);
+    entry.info.waits += found != places.end() ? entries[found->second].info.name : "another fiber";
+  }
+  std::ranges::sort(entries, {}, &Entry::order);
+  std::vector<TaskInfo> fibers;
+  fibers.reserve(entries.size());
+  for (Entry& entry : entries) fibers.push_back(std::move(entry.info));
+  return fibers;
 }
 
 }  // namespace
 
-constinit Depot spare_records;
-
-std::string FiberRecord::name() const {
-  if (hooks.observer != nullptr) {
-    if (std::string traced = hooks.observer->name_of(static_cast<const Task*>(this));
-        !traced.empty()) {
-      return traced;
-    }
+void for_each_fiber(const Scheduler& scheduler,
+                    const std::function<void(ThreadState&, FiberRecord&)>& visit) {
+  const bool stand_still = hooks.observer != nullptr || this_thread().scheduler != &scheduler;
+  std::vector<FiberRecord*> fibers = records_of(scheduler);
+  if (stand_still) std::ranges::sort(fibers, {}, seniority);
+  for (FiberRecord* fiber : fibers) {
+    const Section section;
+    const Hold hold(section.thread(), fiber->bias);
+    if (fiber->belongs_to(scheduler) && !fiber->has_ended()) visit(section.thread(), *fiber);
   }
-  if (!frame->given_name.empty()) return std::string(frame->given_name);
-  const std::string creator =
-      frame->creator == kAnyWorker ? "" : std::to_string(frame->creator) + '.';
-  return "fiber#" + creator + std::to_string(frame->serial);
 }
 
-FiberRecord* add_records(ThreadCaches& caches) {
-  auto* block = new (std::nothrow) Block;
-  if (block == nullptr) return nullptr;
-  {
-    const std::lock_guard lock(blocks_mutex);
-    block->older = std::exchange(newest_block, block);
+std::vector<TaskInfo> list_tasks(Scheduler& scheduler, Site site) {
+  const bool is_inside = this_thread().scheduler == &scheduler;
+  if (is_inside) {
+    step(Action::load, nullptr, site);
+    blocking_fiber(site);
+  } else if (scheduler.is_running()) {
+    trap("during a run, only one of the runtime's own fibers can list its tasks", site);
   }
-  for (std::size_t i = block->records.size() - 1; i > 0; --i) give_back(caches, block->records[i]);
-  return block->records.data();
+  if (hooks.observer != nullptr) hooks.hides_names = true;
+  std::vector<TaskInfo> tasks = list_fibers(scheduler);
+  if (hooks.observer != nullptr) hooks.hides_names = false;
+
+  const Extension* isolates = scheduler.extension();
+  for (unsigned worker = 0; isolates != nullptr && worker < scheduler.size; ++worker) {
+    const auto list = [&] { isolates->list_tasks(worker, tasks); };
+    is_inside ? call_on_worker(worker, std::ref(list), "for a shard's isolates", site) : list();
+  }
+  return tasks;
 }
 
-std::vector<FiberRecord*> fibers_of(const Scheduler& scheduler) {
-  std::vector<FiberRecord*> fibers;
-  for_each_record([&](FiberRecord& record) {
-    if (record.scheduler.load(std::memory_order_acquire) == &scheduler) fibers.push_back(&record);
-  });
-  // kAnyWorker wraps round, so that fibers made from outside come first.
-  std::ranges::sort(fibers, {}, [](const FiberRecord* fiber) {
-    return std::pair(static_cast<std::uint16_t>(fiber->frame->creator + 1), fiber->frame->serial);
-  });
-  return fibers;
+std::vector<WorkerCounters> counters_of(const Scheduler& scheduler) {
+  std::vector<WorkerCounters> all(scheduler.size);
+  for (unsigned i = 0; i < all.size(); ++i) all[i] = scheduler.worker(i).counters();
+  return all;
 }
 
 std::string describe_fibers(const Scheduler& scheduler) {
   constexpr std::size_t kMostLines = 20;
   std::string lines;
   std::size_t count = 0;
-  for (FiberRecord* fiber : fibers_of(scheduler)) {
-    const auto [is_live, is_parked] = look_at(*fiber);
-    if (!is_live || ++count > kMostLines) continue;
-    const WaitReason& wait = fiber->frame->wait;
-    const std::string site = describe(is_parked ? wait.site : fiber->frame->site);
-    lines += "\n  " + fiber->name() +
-             (is_parked ? " waits " + wait.describe(wait.object) : " keeps running");
-    if (!site.empty()) lines += "  " + site;
+  for (const TaskInfo& fiber : list_fibers(scheduler)) {
+    if (fiber.state == State::unscheduled || ++count > kMostLines) continue;
+    lines += "\n  " + fiber.to_string();
   }
   if (count > kMostLines) lines += "\n  and " + std::to_string(count - kMostLines) + " more";
   return lines;
 }
 
 bool any_is_runnable(const Scheduler& scheduler) {
-  return std::ranges::any_of(fibers_of(scheduler), [](FiberRecord* fiber) {
-    const auto [is_live, is_parked] = look_at(*fiber);
-    return is_live && !is_parked;
-  });
+  bool found = false;
+  look_at_fibers(scheduler,
+                 [&](const FiberRecord& fiber) { found |= state_of(fiber) == State::runnable; });
+  return found;
 }
 
-void forget_record_history() {
-  for_each_record([](FiberRecord& record) { std::construct_at(&record.bias); });
+}  // namespace detail
+
+std::vector<TaskInfo> list_tasks(Site site) {
+  return detail::list_tasks(detail::FiberScheduler::of(detail::this_thread(), site), site);
 }
 
-}  // namespace weft::detail
+std::vector<WorkerCounters> counters(Site site) {
+  return detail::counters_of(detail::FiberScheduler::of(detail::this_thread(), site));
+}
+
+}  // namespace weft

@@ -1,38 +1,36 @@
-// Where fiber records come from. They are never freed, so the same memory is the list of all
-// fibers, at no cost to a spawn.
+// Looking at all of a runtime's fibers and isolates.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "weft/runtime/fiber/record.h"
 
-namespace weft::detail {
+namespace weft {
 
-extern constinit Depot spare_records;
+// Every live fiber and isolate of the calling fiber's runtime. Others run meanwhile, so the entries
+// are not all of one moment. It waits for each shard to answer, even if the fiber is cancelled.
+std::vector<TaskInfo> list_tasks(Site site = Site::current());
 
-// Null if there is no memory.
-[[gnu::cold]] FiberRecord* add_records(ThreadCaches& caches);
+// The statistics of each worker of the calling fiber's or isolate's runtime.
+std::vector<WorkerCounters> counters(Site site = Site::current());
 
-[[gnu::always_inline]] inline FiberRecord* take_record(ThreadCaches& caches) {
-  Recyclable* spare = caches.fibers.take(spare_records);
-  return spare != nullptr ? static_cast<FiberRecord*>(spare) : add_records(caches);
-}
+namespace detail {
 
-[[gnu::always_inline]] inline void give_back(ThreadCaches& caches, FiberRecord& record) {
-  caches.fibers.put(record, spare_records);
-}
+// Calls `visit` with each live fiber's record held. Between runs and in the simulator, they come by
+// creator and then age.
+void for_each_fiber(const Scheduler& scheduler,
+                    const std::function<void(ThreadState&, FiberRecord&)>& visit);
 
-// The fibers that have not ended, by creator and then age. None of them may be running.
-std::vector<FiberRecord*> fibers_of(const Scheduler& scheduler);
+// From one of its fibers, or between runs.
+std::vector<TaskInfo> list_tasks(Scheduler& scheduler, Site site);
+std::vector<WorkerCounters> counters_of(const Scheduler& scheduler);
 
-// One line for each of them that has been scheduled: what it waits for, and where.
+// One line for each fiber that has been scheduled: what it waits for, and where.
 std::string describe_fibers(const Scheduler& scheduler);
 
 bool any_is_runnable(const Scheduler& scheduler);
 
-// Makes all records alike, so that a simulated run does not depend on those before it. No runtime
-// may be running.
-void forget_record_history();
-
-}  // namespace weft::detail
+}  // namespace detail
+}  // namespace weft

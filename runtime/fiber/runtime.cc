@@ -3,6 +3,7 @@
 namespace weft {
 
 using namespace detail;
+using namespace std::chrono_literals;
 
 namespace {
 
@@ -17,20 +18,28 @@ const char* find_bad_option(const RuntimeOptions& options) {
   if (options.shutdown_grace <= Clock::duration::zero()) {
     return "RuntimeOptions::shutdown_grace must be positive";
   }
+  if (options.blocking_threads == 0 || options.blocking_threads > kMostWorkers) {
+    return "RuntimeOptions::blocking_threads must be from 1 to 1024";
+  }
+  if (options.longest_slice != 0ms && options.longest_slice < 1ms) {
+    return "RuntimeOptions::longest_slice must be 0, or at least 1 ms";
+  }
   return nullptr;
 }
 
 FiberScheduler make_scheduler(const RuntimeOptions& options) {
-  return {
-      options.workers != 0 ? options.workers : std::min(backend().default_workers(), kMostWorkers),
-      options.pin_to_cores, StackPool::of(options.stack_size, options.guard_size)};
+  const unsigned workers =
+      options.workers != 0 ? options.workers : std::min(backend().default_workers(), kMostWorkers);
+  return {{workers, options.pin_to_cores, StackPool::of(options.stack_size, options.guard_size),
+           options.shutdown_grace, options.longest_slice},
+          options.blocking_threads};
 }
 
 }  // namespace
 
 Runtime::Runtime(const RuntimeOptions& options)
     : bad_option_(find_bad_option(options)),
-      shutdown_grace_(options.shutdown_grace),
+
       scheduler_(make_scheduler(bad_option_ == nullptr ? options : RuntimeOptions{.workers = 1})) {}
 
 Runtime::~Runtime() {
@@ -42,29 +51,26 @@ RunResult Runtime::run() { return run_until(Scheduler::Until::idle); }
 RunResult Runtime::run_until_stopped() { return run_until(Scheduler::Until::stopped); }
 
 RunResult Runtime::run_until(Scheduler::Until until) {
-  if (scheduler_.is_closing()) trap("a runtime cannot run after it has been shut down");
+  if (scheduler_.wind_down().is_closing()) trap("a runtime cannot run after it has been shut down");
   if (bad_option_ != nullptr) return std::unexpected(Problem{Error::bad_setting, bad_option_});
-  for (;;) {
-    const Result<Scheduler::Ending> ending = scheduler_.run(until);
-    if (main_failure_) std::rethrow_exception(std::exchange(main_failure_, nullptr));
-    if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
-    if (*ending == Scheduler::Ending::stopped || !scheduler_.has_fibers()) return {};
-    // Another thread may spawn or wake a fiber just as the run ends.
-    const std::string waits = scheduler_.describe_waits();
-    if (any_is_runnable(scheduler_)) continue;
-    if (waits.empty()) return {};
-    return std::unexpected(Problem{Error::deadlock, "deadlock:" + waits});
-  }
+  RunResult result = scheduler_.run_fibers(until);
+  if (main_failure_) std::rethrow_exception(std::exchange(main_failure_, nullptr));
+  return result;
 }
 
 RunResult Runtime::shutdown() {
   if (scheduler_.is_running()) trap("a runtime cannot be shut down during a run: stop it first");
-  return scheduler_.close(shutdown_grace_);
+  return scheduler_.close();
 }
 
 void stop(Site site) {
   step(Action::stop, nullptr, site);
   FiberScheduler::of(this_thread(), site).stop();
+}
+
+void drain(Deadline deadline, Site site) {
+  step(Action::drain, nullptr, site);
+  FiberScheduler::of(this_thread(), site).drain(deadline);
 }
 
 Result<> preflight() { return backend().preflight(); }

@@ -5,7 +5,8 @@
 //
 // and returns Result<Fiber<T>>, where T is what the function returns. The fiber owns copies of the
 // function and the arguments. They fail with Error::no_memory, Error::too_many_mappings,
-// Error::bad_setting (for the options), or Error::cancelled during shutdown.
+// Error::bad_setting (for the options), or Error::cancelled after a drain's deadline and during
+// the shutdown.
 #pragma once
 
 #include "weft/runtime/fiber/fiber.h"

@@ -28,7 +28,7 @@ void TaskGroup::cancel(Site site) {
 
 void TaskGroup::add(Member* member, Result<FiberRecord*> fiber) {
   if (!fiber) {
-    // Shutdown cancels everything, which is no failure.
+    // A drain or the shutdown cancels everything, which is no failure.
     if (fiber.error() != Error::cancelled) {
       fail({std::make_exception_ptr(std::system_error(fiber.error(), "spawn")), "a TaskGroup"});
     }
@@ -44,6 +44,7 @@ void TaskGroup::add(Member* member, Result<FiberRecord*> fiber) {
 }
 
 void TaskGroup::remove(Member& member) {
+  drop_surroundings(*member.fiber);  // They too may refer to what the group's owner has.
   WakeTicket joiner;
   {
     const std::lock_guard lock(lock_);
@@ -74,7 +75,8 @@ void TaskGroup::cancel_children() {
 
 void TaskGroup::wait(Site site) {
   const WaitReason reason{
-      [](const void* group) { return "to join " + name_object("TaskGroup", group); }, this, site};
+      [](const void* group) { return WaitText{"to join " + name_object("TaskGroup", group)}; },
+      this, site};
   std::unique_lock lock(lock_);
   if (children_.empty()) return;
   if (std::exchange(has_joiner_, true)) trap("only one fiber at a time can join a TaskGroup", site);

@@ -9,7 +9,7 @@ Result<> sleep(Deadline until, Site site) {
   FiberRecord& self = blocking_fiber(site);
   if (self.is_cancelled()) return refuse_cancelled();
   Section section;
-  const WaitReason reason{[](const void*) { return std::string("in sleep"); }, nullptr, site};
+  const WaitReason reason = WaitReason::plain("in sleep", site);
   if (park(section, self, reason, Cancellable::yes, until) == Wakeup::timed_out) return {};
   return failure(Error::cancelled);
 }
@@ -17,8 +17,22 @@ Result<> sleep(Deadline until, Site site) {
 bool is_cancelled() {
   const Task* fiber = this_thread().fiber;
   if (fiber == nullptr) return false;
-  step(Action::load, fiber, {});  // A loop may be waiting for the answer to change.
+  step(Action::load, fiber, {});                // A loop may be waiting for the answer to change.
+  attached_thread()->scheduler->check_alarm();  // Every worker may be in such a loop.
   return static_cast<const FiberRecord*>(fiber)->is_cancelled();
+}
+
+bool detail::may_start_io(const ThreadState& thread) {
+  if (thread.scheduler == nullptr) return true;
+  const WindDown& wind_down = thread.scheduler->wind_down();
+  if (!wind_down.is_draining()) return true;
+  const auto* fiber = static_cast<const FiberRecord*>(thread.fiber);
+  return fiber != nullptr && fiber->frame->shields != 0 && !wind_down.has_expired();
+}
+
+bool accepting_io(Site site) {
+  step(Action::load, nullptr, site);  // A loop may be waiting for the answer to change.
+  return may_start_io(this_thread());
 }
 
 std::optional<unsigned> worker_id() {
@@ -40,7 +54,7 @@ void Waker::wake(Site site) const {
 
 Result<> detail::suspend(FiberRecord& self, Commit commit, Deadline deadline, Site site) {
   Section section;
-  self.frame->wait = {[](const void*) { return std::string("for its Waker"); }, nullptr, site};
+  self.frame->wait = WaitReason::plain("for its Waker", site);
   park_slowly(self, Cancellable::yes, deadline, commit);
   section.resume();
   if (self.wakeup != Wakeup::signalled) return interrupted(self.wakeup);

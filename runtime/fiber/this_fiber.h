@@ -27,8 +27,27 @@ namespace weft {
 // Waits for a duration, or until a point of Clock. Fails with Error::cancelled.
 [[nodiscard]] Result<> sleep(Deadline until, Site site = Site::current());
 
-// Whether this fiber has been cancelled. False outside a fiber.
+// Whether this fiber has been cancelled. False inside a Shield, and outside a fiber.
 bool is_cancelled();
+
+// Whether the caller may start I/O, which a drain refuses. True outside the pool.
+bool accepting_io(Site site = Site::current());
+
+// While one lives, this fiber's blocking calls ignore cancellation, so that it can clean up; their
+// deadlines still apply. It may also start I/O during a drain, until that drain's deadline.
+class [[nodiscard]] Shield {
+ public:
+  explicit Shield(Site site = Site::current())
+      : frame_(*detail::running_fiber("have a Shield", site).frame) {
+    ++frame_.shields;
+  }
+  Shield(const Shield&) = delete;
+  Shield& operator=(const Shield&) = delete;
+  ~Shield() { --frame_.shields; }
+
+ private:
+  detail::FiberFrame& frame_;
+};
 
 // Which worker the caller is on, from 0. Empty outside the pool.
 std::optional<unsigned> worker_id();
@@ -37,7 +56,8 @@ std::optional<unsigned> worker_id();
 unsigned worker_count();
 
 // Ends one suspend(). It may be copied, kept for ever and used from any thread: only the first
-// wake counts, and only for the suspend that gave it out.
+// wake counts, and only for the suspend that gave it out. It does not keep a run going, as a Remote
+// does.
 class Waker {
  public:
   Waker() = default;
@@ -51,7 +71,8 @@ class Waker {
 
 namespace detail {
 Result<> suspend(FiberRecord& self, Commit commit, Deadline deadline, Site site);
-}
+bool may_start_io(const ThreadState& thread);
+}  // namespace detail
 
 // Parks this fiber until its Waker is used. `commit` gets the Waker after the fiber has left its
 // stack, and must not block. If it returns false or throws, the fiber resumes at once. Fails with

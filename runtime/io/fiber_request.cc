@@ -1,6 +1,6 @@
 #include "weft/runtime/io/fiber_request.h"
 
-#include "weft/runtime/fiber/park.h"
+#include "weft/runtime/fiber/this_fiber.h"
 
 namespace weft::detail {
 
@@ -9,7 +9,7 @@ FiberRequest::FiberRequest(Kind what, Descriptor* socket, Site site)
 
 Result<> FiberRequest::perform(Deadline deadline) {
   FiberRecord& self = blocking_fiber(site_);
-  if (self.is_cancelled()) return refuse_cancelled();
+  if (self.is_cancelled() || !may_start_io(*attached_thread())) return refuse_cancelled();
   if (!has_socket()) return failure(Error::closed);
 
   // Only this worker can cancel the request, so any other wake must bring the fiber back here.
@@ -39,26 +39,24 @@ void FiberRequest::finish(Request& request) {
   FiberRecord& fiber = *self.ticket_.fiber;
   self.finished_ = true;
   const Section section;
-  {
-    const Hold hold(section.thread(), fiber.bias);
-    if (!apply_wake(fiber, self.ticket_.ticket, Wakeup::signalled)) return;
-    fiber.home = self.usual_home_;  // So that it can be stolen.
-  }
+  const Hold hold(section.thread(), fiber.bias);
+  if (!apply_wake(fiber, self.ticket_.ticket, Wakeup::signalled)) return;
+  fiber.home = self.usual_home_;  // So that it can be stolen.
   schedule(section.thread(), fiber);
 }
 
-std::string FiberRequest::describe_wait(const void* request) {
+WaitText FiberRequest::describe_wait(const void* request) {
   const auto& self = *static_cast<const FiberRequest*>(request);
   const std::string socket = name_object("Socket", self.socket());
   switch (self.kind) {
     case Kind::accept:
-      return "to accept on " + socket;
+      return {"to accept on " + socket};
     case Kind::connect:
-      return "to connect to " + self.address.to_string();
+      return {"to connect to " + self.address.to_string()};
     case Kind::send:
-      return "to send on " + socket;
+      return {"to send on " + socket};
     default:
-      return "to receive on " + socket;
+      return {"to receive on " + socket};
   }
 }
 

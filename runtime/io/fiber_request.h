@@ -17,7 +17,7 @@ class FiberRequest : public Request {
 
  private:
   static void finish(Request& request);
-  static std::string describe_wait(const void* request);
+  static WaitText describe_wait(const void* request);
 
   Site site_;
   WakeTicket ticket_;

@@ -10,9 +10,7 @@ void Request::start(Worker& worker, Done done) {
   worker.submit(*this);
 }
 
-void Request::cancel() {
-  if (!std::exchange(cancelled_, true)) worker_->port().cancel(*this);
-}
+void Request::cancel() { worker_->cancel(*this); }
 
 void Request::complete(Operation& operation) {
   auto& self = static_cast<Request&>(operation);
@@ -25,7 +23,7 @@ void Request::complete(Operation& operation) {
     self.sent += self.result;
     self.source = self.source.subspan(self.result);
     if (self.sends_all && !self.source.empty()) {
-      if (!self.cancelled_) return self.worker_->submit(self);
+      if (!self.is_withdrawn) return self.worker_->submit(self);
       self.error_ = Error::cancelled;
     }
   }

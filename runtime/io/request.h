@@ -36,7 +36,6 @@ class Request : public Operation {
   Worker* worker_ = nullptr;
   Done done_ = nullptr;
   std::error_code error_;
-  bool cancelled_ = false;
 };
 
 Action action_of(Operation::Kind kind);

@@ -1,5 +1,6 @@
 #include "weft/runtime/io/tcp.h"
 
+#include "weft/runtime/fiber/this_fiber.h"
 #include "weft/runtime/io/fiber_request.h"
 
 namespace weft {
@@ -73,6 +74,7 @@ Result<> TcpStream::shutdown_send(Site site) {
 }
 
 Result<TcpListener> TcpListener::listen(const Address& address, int backlog, Site site) {
+  if (!may_start_io(this_thread())) return failure(Error::cancelled);
   auto socket = open_socket(address);
   if (!socket) return failure(socket.error());
   step(Action::listen, socket->get(), site);

@@ -21,6 +21,7 @@ Arena::Arena(Shard& shard, unsigned type_index, const IsolateSpec::Entry& entry)
       stride_(slot_stride(entry.type->size, entry.type->alignment)),
       shard_(shard),
       type_(*entry.type),
+      name_(entry.type->short_name()),
       reserved_count_(entry.options.reserved_messages) {
   run = run_turns;
   turns_per_tick = entry.options.turns_per_tick;
@@ -102,6 +103,7 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     return true;
   }
   if (next == Next::crash) {
+    probe::crash(&slot, shard_.crash_reason.c_str());
     // Taken first, since destructors may spawn isolates that crash too.
     const Crash crashed = shard_.describe_crash(turn.self, type_);
     end(slot, turn);
@@ -196,6 +198,25 @@ bool Arena::has_isolates() const {
     if ((slot_at(offset).flags & Slot::kLive) != 0) return true;
   }
   return false;
+}
+
+void Arena::list_isolates(std::vector<TaskInfo>& tasks) const {
+  for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
+    const Slot& slot = slot_at(offset);
+    if ((slot.flags & Slot::kLive) == 0) continue;
+    TaskInfo& info =
+        tasks.emplace_back(TaskInfo::Kind::isolate, TaskInfo::State::runnable,
+                           std::string(label(slot).text()), type_.origins->site(slot.origin));
+    if ((slot.flags & Slot::kScheduled) != 0) continue;
+    info.state = TaskInfo::State::waiting;
+    info.waits = slot.pending_operations != 0 ? "for I/O or mail" : "for mail";
+    if ((slot.flags & Slot::kIoOnly) != 0) info.waits = "for I/O";
+  }
+}
+
+Label Arena::label(const Slot& slot) const {
+  const std::size_t index = (reinterpret_cast<const std::byte*>(&slot) - slots_) / stride_;
+  return Label() << name_ << "#" << shard_.index() << "." << index;
 }
 
 void Arena::kill_all() {

@@ -3,6 +3,8 @@
 
 #include "weft/runtime/isolate/spec.h"
 #include "weft/runtime/isolate/turn.h"
+#include "weft/runtime/platform/probes.h"
+#include "weft/runtime/scheduler/task_info.h"
 #include "weft/runtime/scheduler/worker.h"
 
 namespace weft::detail {
@@ -61,6 +63,8 @@ class Arena : private Lane {
     if (hooks.observer != nullptr) [[unlikely]] {
       announce(*slot, site);
     }
+    slot->origin = origin_.number_of(site, *type_.origins);
+    probe::spawn(slot);
     const std::uint64_t id = id_of(*slot);
     Turn turn(thread, *this);
     turn.task = slot;
@@ -98,6 +102,9 @@ class Arena : private Lane {
   // Makes every isolate end at its next turn.
   void kill_all();
   bool has_isolates() const;
+  void list_isolates(std::vector<TaskInfo>& tasks) const;
+  // Such as "Account#2.7", for slot 7 of shard 2. Safe in a signal handler.
+  Label label(const Slot& slot) const;
 
  private:
   [[gnu::always_inline]] Slot* slot_for(std::uint64_t id, std::size_t stride) const {
@@ -144,6 +151,7 @@ class Arena : private Lane {
   void free_slot(Slot& slot);
 
   Slot* free_slots_ = nullptr;
+  LastOrigin origin_;
 
   Region memory_;
   EnvelopePool reserved_messages_;
@@ -162,6 +170,7 @@ class Arena : private Lane {
   std::size_t stride_;
   Shard& shard_;
   const IsolateType& type_;
+  std::string_view name_;
   std::size_t reserved_count_;
 };
 

@@ -24,6 +24,7 @@ class Isolates {
     detail::check_message<T, std::decay_t<M>>();
     decltype(auto) movable = Handle<T>::to_movable(std::forward<M>(message));
     detail::step(detail::Action::send, nullptr, site, movable);
+    detail::probe::send(target.bits());
     return detail::send_slowly<T>(*shards_, shards_->calling_shard(), target.bits(), movable);
   }
 
@@ -32,6 +33,16 @@ class Isolates {
 
  private:
   detail::Shards* shards_;
+};
+
+template <class T>
+struct detail::RemoteSend<Handle<T>> {
+  template <class M>
+  static Result<> send(FiberScheduler& scheduler, Handle<T> target, M&& message, Site site) {
+    auto* shards = static_cast<Shards*>(scheduler.extension());
+    if (shards == nullptr) return failure(Error::stale_handle);
+    return Isolates(*shards).send(target, std::forward<M>(message), site);
+  }
 };
 
 // Gives a runtime its isolates, once; they last until it shuts down. A bad spec fails with

@@ -12,10 +12,8 @@ Arena* find_arena(const Shards& shards, std::uint64_t id, const std::type_info& 
 void receive_earlier_mail(const Shard& shard, const Slot& slot) {
   ThreadState& thread = this_thread();
   if (thread.fiber == nullptr || Slot::remote_mail(slot.read_admission()) == 0) return;
-  // Opening parcels may run user code, which must not block.
-  Task* fiber = std::exchange(thread.fiber, nullptr);
+  const NoBlocking no_blocking(thread);  // Opening parcels may run user code.
   shard.worker().open_parcels();
-  thread.fiber = fiber;
 }
 
 Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target) {
@@ -30,10 +28,6 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
                        const std::type_info& type) {
   const Arena* arena = find_arena(shards, target, type);
   Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
-  if (slot == nullptr) return {.refusal = Error::stale_handle};
-  const bool is_local = &arena->shard() == caller;
-
-  if (is_local) receive_earlier_mail(*caller, *slot);
 
   Envelope* envelope = nullptr;
   const auto refuse = [&](Error refusal) {
@@ -41,8 +35,13 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
     if (envelope != nullptr) {
       EnvelopePool::give_back(*envelope, caller != nullptr ? static_cast<void*>(caller) : &shards);
     }
+    (caller != nullptr ? caller : shards.find(0))->worker().count_refusal(refusal);
     return Admission{.refusal = refusal};
   };
+  if (slot == nullptr) return refuse(Error::stale_handle);
+  const bool is_local = &arena->shard() == caller;
+  if (is_local) receive_earlier_mail(*caller, *slot);
+
   for (std::uint64_t seen = slot->read_admission();;) {
     if (!Slot::admits(seen, target)) return refuse(Error::stale_handle);
     if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity()) {

@@ -44,12 +44,14 @@ template <class T, class M>
   ThreadState& thread = this_thread();
   Shard* shard = Shard::of(thread, site);
   if (shard == nullptr) [[unlikely]] {
+    thread.worker->count_refusal(Error::stale_handle);
     return failure(Error::stale_handle);
   }
   if (hooks.observer != nullptr) [[unlikely]] {
     step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
   }
 
+  probe::send(target);
   Arena* arena = shard->arena_of<T>();
   if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {
     if (Envelope* envelope = shard->messages.take()) [[likely]] {

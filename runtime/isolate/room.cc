@@ -83,8 +83,8 @@ Result<> await_room(std::uint64_t target, const std::type_info& type, Deadline d
     return sent;
   }
   const WaitReason reason{[](const void* name) {
-                            return "for room in the mailbox of a " +
-                                   describe(*static_cast<const std::type_info*>(name));
+                            return WaitText{"for room in the mailbox of a " +
+                                            describe(*static_cast<const std::type_info*>(name))};
                           },
                           &type, site};
   const Wakeup wakeup = park(self, reason, Cancellable::yes, deadline);

@@ -58,11 +58,13 @@ void Shard::discard(Envelope& envelope) {
 }
 
 Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
+  worker_.count_crash();
   if (hooks.observer != nullptr) {
     const Payload payload = payload_of(crash_reason);
     hooks.observer->note(Action::crash, nullptr, {}, &payload);
   }
-  return {IsolateId(IsolateId::Bits{id}), describe(*type.name), std::exchange(crash_reason, {})};
+  return {IsolateId(IsolateId::Bits{id}), std::string(type.short_name()),
+          std::exchange(crash_reason, {})};
 }
 
 void Shard::report(const Crash& crash) const {
@@ -77,12 +79,15 @@ void Shard::report(const Crash& crash) const {
   }
 }
 
+void Shard::close_now() {
+  is_closing = true;
+  for (const auto& arena : arenas_) arena->kill_all();
+}
+
 bool Shard::close() {
   is_closing = true;
   if (!worker_.expects_work() && std::ranges::none_of(arenas_, &Arena::has_isolates)) return false;
-  closing_.open = [](Parcel& /*parcel*/) {
-    for (const auto& arena : current()->arenas_) arena->kill_all();
-  };
+  closing_.open = [](Parcel& /*parcel*/) { current()->close_now(); };
   all_.scheduler().post(closing_, index_);
   return true;
 }

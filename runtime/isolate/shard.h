@@ -37,6 +37,7 @@ class Shard {
     return *arena.type().name == type ? &arena : nullptr;
   }
   [[gnu::always_inline]] Arena& arena_for(std::uint64_t id) const { return *arenas_[type_of(id)]; }
+  const std::vector<std::unique_ptr<Arena>>& arenas() const { return arenas_; }
   std::uint64_t dropped_messages() const {
     return dropped_messages_.load(std::memory_order_relaxed);
   }
@@ -60,6 +61,8 @@ class Shard {
 
   // Between runs: ends every isolate during the next one. Returns false if there is nothing to do.
   bool close();
+  // Ends every isolate at its next turn.
+  void close_now();
 
   alignas(64) bool is_closing = false;
   EnvelopePool messages;

@@ -78,7 +78,8 @@ std::expected<Shards*, Problem> Shards::boot(FiberScheduler& scheduler, IsolateS
     shards.boot_.open = [](Parcel& parcel) {
       Shards& booted = *static_cast<Boot&>(parcel).shards;
       try {
-        if (!booted.scheduler_.is_closing()) std::exchange(booted.spec_.on_boot, nullptr)();
+        if (!booted.scheduler_.wind_down().is_closing())
+          std::exchange(booted.spec_.on_boot, nullptr)();
       } catch (...) {
         report_uncollected("on_boot", std::current_exception());
       }
@@ -121,6 +122,15 @@ Result<> Shards::add_shard(Worker& worker) {
 
 void Shards::add_worker(Worker& worker) {
   if (!add_shard(worker)) trap("no address space for another shard");
+}
+
+void Shards::list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const {
+  for (const auto& arena : shards_[worker]->arenas()) arena->list_isolates(tasks);
+}
+
+Label Shards::label(const Call& running) const {
+  const auto& turn = static_cast<const Turn&>(running);
+  return turn.task != nullptr ? turn.arena.label(turn.slot()) : Label();
 }
 
 bool Shards::close() {

@@ -34,6 +34,9 @@ class Shards final : public Extension {
   Result<> add_shard(Worker& worker);
   void add_worker(Worker& worker) override;
   bool close() override;
+  void close_on(unsigned worker) override { shards_[worker]->close_now(); }
+  void list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const override;
+  Label label(const Call& running) const override;
 
   FiberScheduler& scheduler_;
   IsolateSpec spec_;

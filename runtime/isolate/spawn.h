@@ -2,7 +2,7 @@
 // function that returns it, for one that cannot move. Then its init(), if it has one, runs at once.
 //
 // They fail with Error::arena_full, Error::type_not_registered, Error::init_failed (it crashed),
-// Error::no_such_shard, or Error::cancelled during shutdown.
+// Error::no_such_shard, or Error::cancelled after a drain's deadline and during the shutdown.
 #pragma once
 
 #include "weft/runtime/isolate/handle.h"
@@ -44,8 +44,8 @@ template <class Source>
   return Handle<T>(IsolateId(IsolateId::Bits{*id}));
 }
 
-// Has a shard call job(argument), while the calling fiber waits.
-Result<> call_on_shard(unsigned shard, void (*job)(void*), void* argument, Site site);
+// Has a shard call `job`, while the calling fiber waits.
+Result<> call_on_shard(unsigned shard, const std::function<void()>& job, Site site);
 
 // An envelope for work on a shard, which the caller fills and posts.
 Result<Envelope*> envelope_for_shard(Shards& shards, unsigned shard);
@@ -95,8 +95,7 @@ template <class Source>
     unsigned shard, Source&& source, Site site = Site::current()) {
   Result<Handle<detail::IsolateOf<Source>>> outcome;
   auto job = [&] { outcome = detail::spawn_here(std::forward<Source>(source), site); };
-  const Result<> called = detail::call_on_shard(
-      shard, [](void* self) { (*static_cast<decltype(job)*>(self))(); }, &job, site);
+  const Result<> called = detail::call_on_shard(shard, std::ref(job), site);
   if (!called) return detail::failure(called.error());
   return outcome;
 }

@@ -1,5 +1,6 @@
 #include "weft/runtime/isolate/stage.h"
 
+#include "weft/runtime/fiber/this_fiber.h"
 #include "weft/runtime/isolate/claims.h"
 #include "weft/runtime/isolate/shard.h"
 #include "weft/runtime/platform/trap.h"
@@ -21,6 +22,7 @@ Result<OwnRequest*> stage_operation(Kind kind, Envelope::Handler IsolateType::* 
     trap(describe(*type.name) + " stages I/O, and has no handler for its completion", site);
   }
   step(action_of(kind), socket, site);
+  if (!may_start_io(this_thread())) return failure(Error::cancelled);
   Descriptor::Use use = Descriptor::use(socket);
   if (!use) return failure(from_errno(EBADF));
   if (turn.slot().pending_operations == kMostPending) return failure(Error::too_many_operations);

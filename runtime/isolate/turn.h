@@ -13,14 +13,15 @@ class Turn : public Call {
  public:
   [[gnu::always_inline]] Turn(ThreadState& thread, Arena& owner)
       : arena(owner),
-        thread_(thread),
+        no_blocking_(thread),
         outer_(std::exchange(thread.call, this)),
-        fiber_(std::exchange(thread.fiber, nullptr)) {}
+        context_(std::exchange(thread.context, nullptr)) {}
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
   [[gnu::always_inline]] ~Turn() {
-    thread_.call = outer_;
-    thread_.fiber = fiber_;
+    ThreadState& thread = no_blocking_.thread();
+    thread.call = outer_;
+    thread.context = context_;
   }
 
   // Traps, naming `what`, unless a handler is running.
@@ -39,9 +40,9 @@ class Turn : public Call {
   List<Claim> staged;
 
  private:
-  ThreadState& thread_;
+  NoBlocking no_blocking_;
   Call* outer_;
-  Task* fiber_;
+  Context* context_;  // The spawner's, which an init must not take for its own.
 };
 
 }  // namespace weft::detail

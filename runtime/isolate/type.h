@@ -5,6 +5,7 @@
 #include <typeinfo>
 
 #include "weft/runtime/isolate/envelope.h"
+#include "weft/runtime/isolate/origins.h"
 
 namespace weft::detail {
 
@@ -13,9 +14,14 @@ namespace weft::detail {
 template <class T>
 inline constinit std::atomic<unsigned> type_number = 0;
 
+template <class T>
+inline constinit Origins origins_of;
+
 // A function that the type lacks is null.
 struct IsolateType {
   const std::type_info* name;
+  std::string_view (*short_name)();
+  Origins* origins;
   std::atomic<unsigned>* number;
   std::size_t size;
   std::size_t alignment;
@@ -37,6 +43,11 @@ constexpr Envelope::Handler handler_for() {
 template <class T>
 constexpr IsolateType describe_type() {
   IsolateType type{.name = &typeid(T),
+                   .short_name = []() -> std::string_view {
+                     static const auto& name = *new std::string(describe(typeid(T)));
+                     return name;
+                   },
+                   .origins = &origins_of<T>,
                    .number = &type_number<T>,
                    .size = sizeof(T),
                    .alignment = alignof(T),

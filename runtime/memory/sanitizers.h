@@ -31,6 +31,13 @@ inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::siz
 #endif
 }
 
+// Under ASan, what mapped memory points to is then no leak.
+inline void scan_for_leaks([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) {
+#if defined(WEFT_ASAN)
+  __lsan_register_root_region(start, size);
+#endif
+}
+
 inline void unpoison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) {
 #if defined(WEFT_ASAN)
   __asan_unpoison_memory_region(start, size);

@@ -15,6 +15,7 @@
 namespace weft::detail {
 
 class Crew;
+struct Pulse;
 
 // One worker's connection to the world. Only that worker calls it, unless stated.
 class Port {
@@ -25,7 +26,8 @@ class Port {
   // leaves it. Operations in flight at that time carry on in the next run.
   [[nodiscard]] virtual Result<> open() = 0;
   // With `core`, the thread stays on that one of the CPUs that it may use, counting round.
-  virtual void enter(std::optional<unsigned> core) = 0;
+  // Until it leaves, the port reports each slice that `pulse` shows to be too long.
+  virtual void enter(std::optional<unsigned> core, const Pulse& pulse) = 0;
   virtual void leave() = 0;
 
   // Every submitted operation is reaped exactly once. It may not start before the next reap.
@@ -44,7 +46,7 @@ class Port {
 
 enum class Shut : std::uint8_t { write, both };
 
-// Any thread may call it. Only join_thread blocks.
+// Any thread may call it. Only join_thread and pause_thread block.
 class Backend {
  public:
   using ThreadId = std::uintptr_t;
@@ -59,7 +61,10 @@ class Backend {
 
   [[nodiscard]] virtual Result<ThreadId> start_thread(void (*body)(void*), void* argument) = 0;
   virtual void join_thread(ThreadId thread) = 0;
-  virtual void yield_thread() = 0;
+  virtual void detach_thread(ThreadId thread) = 0;
+  // For a thread that start_thread made: each pause returns after one resume, earlier or later.
+  virtual void pause_thread() = 0;
+  virtual void resume_thread(ThreadId thread) = 0;
   virtual void fence_all_threads() = 0;
 
   // TCP sockets, with SO_REUSEADDR on listeners and TCP_NODELAY on all.

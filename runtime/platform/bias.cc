@@ -41,4 +41,30 @@ void Bias::revoke(Gate& own, std::uintptr_t owner) {
   });
 }
 
+bool Bias::seize_all(Gate& inside, std::span<Bias* const> all) {
+  const auto self = reinterpret_cast<std::uintptr_t>(&inside);
+  // Every visit comes first: whoever we visit may be waiting for one of these locks.
+  for (const Bias* bias : all) {
+    const std::uintptr_t owner = bias->owner_.load(std::memory_order_acquire);
+    if (owner == self || owner == kLocked || owner == kUnlocked) continue;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    visit_from(inside, *reinterpret_cast<Gate*>(owner), [&] {
+      for (Bias* each : all) {
+        std::uintptr_t expected = owner;
+        each->owner_.compare_exchange(expected, kUnlocked, std::memory_order_acq_rel);
+      }
+    });
+  }
+  const auto refused = std::ranges::find_if_not(all, [self](Bias* bias) {
+    std::uintptr_t owner = bias->owner_.load(std::memory_order_relaxed);
+    return (owner == self || owner == kUnlocked) &&
+           bias->owner_.compare_exchange(owner, kLocked, std::memory_order_acquire);
+  });
+  if (refused == all.end()) return true;
+  for (Bias* taken : std::span(all.begin(), refused)) {
+    taken->owner_.store(kUnlocked, std::memory_order_release);
+  }
+  return false;
+}
+
 }  // namespace weft::detail

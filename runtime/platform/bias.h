@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "weft/runtime/platform/thread_state.h"
 
@@ -73,6 +74,9 @@ class Bias {
     if (owner_.load(std::memory_order_relaxed) != reinterpret_cast<std::uintptr_t>(&from)) return;
     owner_.store(reinterpret_cast<std::uintptr_t>(&to), std::memory_order_release);
   }
+
+  // Takes the spin lock of every one, or of none. Zeroing their memory then unlocks them.
+  static bool seize_all(Gate& inside, std::span<Bias* const> all);
 
  private:
   friend class Hold;

@@ -6,11 +6,13 @@
 #include <string>
 
 #include "weft/runtime/platform/clock.h"
+#include "weft/runtime/platform/label.h"
 #include "weft/runtime/platform/task.h"
 
 namespace weft::detail {
 
 class TaskQueue;
+struct ThreadState;
 
 // The workers of one runtime, as seen from below.
 class Crew {
@@ -19,6 +21,8 @@ class Crew {
   virtual void add_worker() = 0;
   // One line for each parked fiber.
   virtual std::string describe_waits() = 0;
+  // The name of the task that the calling worker is running, if any. Safe in a signal handler.
+  virtual Label label_task(const ThreadState& thread) const = 0;
 
   bool can_grow = false;  // It is running, and nobody has fixed or asked for its size.
   unsigned size = 0;

@@ -40,6 +40,14 @@ class Category final : public std::error_category {
         return "stale handle";
       case Error::too_many_operations:
         return "too many operations";
+      case Error::shut_down:
+        return "the runtime has been shut down";
+      case Error::size_limit:
+        return "size limit";
+      case Error::bad_state:
+        return "bad state";
+      case Error::not_exportable:
+        return "not exportable";
       default:
         return std::system_category().message(code);
     }

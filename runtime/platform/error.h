@@ -31,6 +31,11 @@ enum class Error : std::uint16_t {  // NOLINT(readability-enum-initial-value)
   pool_exhausted,
   stale_handle,
   too_many_operations,
+
+  shut_down,
+  size_limit,
+  bad_state,
+  not_exportable,
 };
 
 std::error_code make_error_code(Error error) noexcept;

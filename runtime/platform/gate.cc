@@ -16,13 +16,6 @@ void heavy_fence() {
   backend().fence_all_threads();
 }
 
-void Gate::come_back() {
-  // Both are sequentially consistent, as are the visitor's two: either it sees that we are back,
-  // or from here on we see its request.
-  away_.store(false);
-  visit_.load();
-}
-
 void Gate::admit_visitors() {
   if (this == &tripwire) trap("moving or destroying a channel's item must not call Weft");
   do {

@@ -39,9 +39,17 @@ class alignas(64) Gate {
   // Release: the next visitor sees what we wrote.
   [[gnu::always_inline]] void leave() { inside_.store(false, std::memory_order_release); }
 
+  // Whether the owner is inside.
+  bool is_in_use() const { return this == &tripwire || inside_.load(std::memory_order_relaxed); }
+
   // While away the owner does not enter, and visitors need not wait for it.
   void go_away() { away_.store(true, std::memory_order_release); }
-  void come_back();
+  void come_back() {
+    // Both are sequentially consistent, as are the visitor's two: either it sees that we are back,
+    // or from here on we see its request.
+    away_.store(false);
+    visit_.load();
+  }
 
   // Exclusive use of all that the gate guards. The visitor must be outside its own gate, or two
   // of them could wait for each other.

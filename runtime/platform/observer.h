@@ -11,11 +11,17 @@
 #include "weft/runtime/platform/site.h"
 #include "weft/runtime/platform/task.h"
 
+namespace weft {
+struct LogLine;
+}
+
 namespace weft::detail {
 
 class Director;
+struct NodeCell;
 struct Payload;
 
+// Replay tokens depend on the numbering, so new ones go last.
 enum class Action : std::uint8_t {
   spawn,
   yield,
@@ -49,6 +55,17 @@ enum class Action : std::uint8_t {
   heavy_fence,
   spin,
   raise,
+  wait,
+  notify,
+  acquire,
+  release,
+  set,
+  reset,
+  select,
+  offload,
+  begin_job,
+  end_job,
+  drain,
 };
 
 enum class Fault : std::uint8_t { trap, unhandled, thrown_in_shutdown };
@@ -91,6 +108,18 @@ class Observer {
 
   virtual void report(Fault fault, std::string_view message, Site site) = 0;
 
+  // A number below `count`, where the program is promised no particular one.
+  virtual std::size_t choose(std::size_t count) = 0;
+
+  // What the running node has for a NodeLocal.
+  virtual NodeCell& node_cell(const void* variable) = 0;
+
+  // What happens between these takes no time, and is no schedule point. They nest.
+  virtual void begin_aside() = 0;
+  virtual void end_aside() = 0;
+  // Fills in the node and the time, and if asked, the trace's name for the task.
+  virtual void stamp(LogLine& line, bool with_traced_name) = 0;
+
  protected:
   ~Observer() = default;
 };
@@ -99,6 +128,7 @@ struct Hooks {
   Observer* observer = nullptr;           // Sees the operations that users see.
   Observer* internal_observer = nullptr;  // Sees the runtime's own atomics too.
   Director* director = nullptr;           // Picks each task, in place of queue order and stealing.
+  bool hides_names = false;  // The program will read the names, so the trace's must not be used.
 };
 
 // Hidden, so that reading it needs no indirection.
@@ -108,6 +138,11 @@ struct Hooks {
   if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->step(action, object, site, nullptr);
   }
+}
+
+// Empty unless a report is to use the trace's name for it.
+inline std::string traced_name(const void* object) {
+  return hooks.observer != nullptr && !hooks.hides_names ? hooks.observer->name_of(object) : "";
 }
 
 constexpr void announce_object(const void* object, const char* kind) {

@@ -30,6 +30,11 @@ struct Operation {
   int result = 0;  // Or a negated errno.
   void (*on_complete)(Operation&) = nullptr;
 
+  // The worker's.
+  Operation* next_in_flight = nullptr;
+  Operation* previous_in_flight = nullptr;
+  bool is_withdrawn = false;  // It has been told to cancel.
+
   // The backend's, while it has the operation.
   Operation* next = nullptr;
   Operation* previous = nullptr;

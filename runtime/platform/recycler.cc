@@ -6,11 +6,11 @@ void Depot::put(Batch batch) {
   if (batch.count == 0) return;
   {
     const std::lock_guard lock(mutex_);
-    if (held_ < limit_) {
+    if (held() < limit_) {
       Shelf* shelf = unused_ != nullptr ? std::exchange(unused_, unused_->below) : new Shelf;
       *shelf = {batch, top_};
       top_ = shelf;
-      held_ += batch.count;
+      held_.store(held() + batch.count, std::memory_order_relaxed);
       return;
     }
   }
@@ -22,7 +22,7 @@ Batch Depot::take() {
   if (top_ == nullptr) return {};
   Shelf* shelf = std::exchange(top_, top_->below);
   shelf->below = std::exchange(unused_, shelf);
-  held_ -= shelf->batch.count;
+  held_.store(held() - shelf->batch.count, std::memory_order_relaxed);
   return shelf->batch;
 }
 

@@ -4,6 +4,7 @@
 // Nothing here is a schedule point, because what the lists hold depends on earlier runs.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <utility>
@@ -28,6 +29,7 @@ class Depot {
 
   void put(Batch batch);
   Batch take();  // Empty if there is none.
+  std::size_t held() const { return held_.load(std::memory_order_relaxed); }
 
  private:
   struct Shelf {
@@ -38,7 +40,7 @@ class Depot {
   std::mutex mutex_;
   Shelf* top_ = nullptr;
   Shelf* unused_ = nullptr;
-  std::size_t held_ = 0;
+  std::atomic<std::size_t> held_ = 0;  // Written under the mutex.
   std::size_t limit_;
   void (*discard_)(Batch);
 };
@@ -77,18 +79,25 @@ class Recycler {
   Depot* depot_ = nullptr;
 };
 
+class Holes;
+
 struct ThreadCaches {
   Recycler stacks;
   Depot* stack_depot = nullptr;  // Of the one size of stack that `stacks` holds.
   Recycler fibers;
   Recycler buffers;
   Recycler workers;
+  Recycler contexts;
+  Recycler chunks;
+  Holes* holes = nullptr;  // In the chunks that this thread has used.
 
   void flush() {
     stacks.flush();
     fibers.flush();
     buffers.flush();
     workers.flush();
+    contexts.flush();
+    chunks.flush();
   }
 };
 

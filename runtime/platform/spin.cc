@@ -1,13 +1,13 @@
 #include "weft/runtime/platform/spin.h"
 
-#include "weft/runtime/platform/backend.h"
+#include <thread>
 
 namespace weft::detail {
 
 void SpinWait::pause() {
   constexpr unsigned kPausesBeforeYield = 256;
   if (observe_barrier(hooks.observer, Action::spin, std::memory_order_relaxed, {})) return;
-  if (++pauses_ % kPausesBeforeYield == 0) return backend().yield_thread();
+  if (++pauses_ % kPausesBeforeYield == 0) return std::this_thread::yield();
 #if defined(__x86_64__)
   asm volatile("pause");
 #else

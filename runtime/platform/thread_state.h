@@ -6,8 +6,13 @@
 #include "weft/runtime/platform/recycler.h"
 #include "weft/runtime/platform/task.h"
 
+namespace weft {
+class Context;
+}
+
 namespace weft::detail {
 
+class Crew;
 class Scheduler;
 class Shard;
 class Worker;
@@ -31,7 +36,25 @@ struct ThreadState {
   Call* call = nullptr;            // Null unless a task with no stack of its own is running.
   const void* callback = nullptr;  // Set inside a callback of an Execution.
   ExceptionState* exceptions = nullptr;
+  Context* context = nullptr;  // That of the running stack.
   ThreadCaches* caches = nullptr;
+  const Crew* crew = nullptr;  // The scheduler, for the layers below it.
+};
+
+// While one lives, a blocking call on this thread traps.
+class NoBlocking {
+ public:
+  [[gnu::always_inline]] explicit NoBlocking(ThreadState& thread)
+      : thread_(thread), fiber_(std::exchange(thread.fiber, nullptr)) {}
+  NoBlocking(const NoBlocking&) = delete;
+  NoBlocking& operator=(const NoBlocking&) = delete;
+  [[gnu::always_inline]] ~NoBlocking() { thread_.fiber = fiber_; }
+
+  [[gnu::always_inline]] ThreadState& thread() const { return thread_; }
+
+ private:
+  ThreadState& thread_;
+  Task* fiber_;
 };
 
 // Gives the calling OS thread its state, until it exits.

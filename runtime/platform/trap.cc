@@ -5,6 +5,7 @@
 #include <string>
 
 #include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/log.h"
 #include "weft/runtime/platform/payload.h"
 
 namespace weft::detail {
@@ -12,6 +13,8 @@ namespace {
 
 void report(Fault fault, std::string_view message, Site site) {
   if (hooks.observer != nullptr) return hooks.observer->report(fault, message, site);
+  if (fault != Fault::trap) return log({LogLevel::error, site}, message);
+  // Not through the log, whose sink may be what broke the rule.
   std::string line = "weft: " + std::string(message);
   if (site.line() != 0) line += " (" + describe(site) + ')';
   line += '\n';

@@ -12,7 +12,7 @@ namespace weft::detail {
 // Misuse: prints the broken rule and aborts, in every build mode.
 [[noreturn, gnu::cold]] void trap(std::string_view rule, Site site = {});
 
-// A task failed and nobody is there to hear of it: prints the message and carries on.
+// A task failed and nobody is there to hear of it: logs the message and carries on.
 [[gnu::cold]] void report_unhandled(std::string_view message, Site site = {});
 
 // Whether it only comes of calling value() on a cancelled result.

@@ -19,7 +19,7 @@ constexpr unsigned kQuietNapsBeforeSleep = 3;
 }  // namespace
 
 void Idler::idle() {
-  const bool could_hear_soon = worker_.scheduler_.size > 1 || worker_.operations_in_flight_ != 0;
+  const bool could_hear_soon = worker_.scheduler_.size > 1 || !worker_.operations_.empty();
   if (!could_hear_soon || !spin()) sleep();
 }
 
@@ -78,7 +78,7 @@ void Idler::sleep() {
   using Rest = Sleepers::Rest;
   Scheduler& scheduler = worker_.scheduler_;
   Sleepers& sleepers = worker_.sleepers_;
-  Deadline deadline = worker_.next_deadline();
+  Deadline deadline = worker_.or_alarm(worker_.next_deadline());
   const Rest rest = sleepers.lie_down(
       worker_.sleeper_, scheduler.size, quiet_naps_ >= kQuietNapsBeforeSleep,
       [this] { return worker_.has_mail(); }, [&] { return scheduler.nothing_pending(); });

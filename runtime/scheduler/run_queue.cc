@@ -22,7 +22,8 @@ void RunQueue::serve_oldest() {
 void RunQueue::give_half(Gate& victim, Gate& thief, TaskQueue& loot) {
   // The victim waits while we walk its queue.
   constexpr std::uint32_t kMostStolen = 256;
-  std::uint32_t wanted = std::min((std::bit_cast<Load>(load_).stealable + 1) / 2, kMostStolen);
+  std::uint32_t wanted =
+      std::min<std::uint32_t>((std::bit_cast<Load>(load_).stealable + 1) / 2, kMostStolen);
   // From the back, where a depth-first tree keeps its largest parts.
   for (Task* next = &back(); wanted > 0;) {
     auto& task = static_cast<StackTask&>(*std::exchange(next, next->previous));

@@ -12,8 +12,9 @@ class RunQueue : public TaskQueue {
  public:
   // What thieves may see without a visit.
   struct Load {
-    std::uint32_t stealable;
-    std::uint32_t taken;  // Stands still while the worker is held up in one slice.
+    std::uint64_t stealable : 26;
+    std::uint64_t queued : 26;
+    std::uint64_t taken : 12;  // Stands still while the worker is held up in one slice.
 
     bool operator==(const Load&) const = default;
   };
@@ -52,12 +53,15 @@ class RunQueue : public TaskQueue {
   void give_half(Gate& victim, Gate& thief, TaskQueue& loot);
 
  private:
-  static constexpr std::uint64_t kOneTaken = std::uint64_t{1} << 32U;
+  static constexpr std::uint64_t kOneQueued = std::uint64_t{1} << 26U;
+  static constexpr std::uint64_t kOneTaken = std::uint64_t{1} << 52U;
   static constexpr unsigned kJumpsPerTurn = 128;
 
   void serve_oldest();
 
-  static std::uint64_t weight(const StackTask& task) { return task.is_pinned() ? 0 : 1; }
+  static std::uint64_t weight(const StackTask& task) {
+    return kOneQueued + (task.is_pinned() ? 0 : 1);
+  }
 
   [[gnu::always_inline]] void publish(std::uint64_t load) {
     load_ = load;

@@ -26,12 +26,12 @@ class Scheduler::OutsideCall {
   InternalAtomic<unsigned>* calls_ = nullptr;
 };
 
-Scheduler::Scheduler(unsigned workers, bool pins_workers, StackPool& stacks)
-    : stacks_(stacks), pins_workers_(pins_workers), elastic_(workers == 0) {
+Scheduler::Scheduler(const Settings& settings)
+    : wind_down_(settings.grace), settings_(settings), elastic_(settings.workers == 0) {
   constexpr unsigned kUsualGrowth = 8;
-  workers_.reserve(std::max(workers, kUsualGrowth));
+  workers_.reserve(std::max(settings.workers, kUsualGrowth));
   threads_.reserve(workers_.capacity());
-  for (; size < std::max(workers, 1U); ++size) {
+  for (; size < std::max(settings.workers, 1U); ++size) {
     workers_.push_back(std::make_unique<Worker>(*this, size));
   }
 }
@@ -41,14 +41,32 @@ Scheduler::~Scheduler() {
   delete extension();
 }
 
-Result<Scheduler::Ending> Scheduler::run(Until until, Deadline limit) {
+Result<Scheduler::Ending> Scheduler::run(Until until) {
   if (this_thread().worker != nullptr) trap("a runtime cannot be run from a fiber or an isolate");
   if (running_.exchange(true, std::memory_order_acquire)) trap("this runtime is already running");
+  const std::unique_ptr<Scheduler, void (*)(Scheduler*)> end_of_run(this, [](Scheduler* self) {
+    while (self->tidy()) {
+    }
+    self->running_.store(false, std::memory_order_release);
+  });
   until_ = until;
-  limit_ = limit;
-  ending_ = Ending::stopped;
-  sleepers_.reset();
+  // Work may come from outside just as the workers agree that there is none.
+  for (;;) {
+    const Result<> ran = run_workers();
+    const bool was_stopped = stop_requested_.exchange(false);
+    if (!ran) return failure(ran.error());
+    if (was_stopped) return Ending::stopped;
+    const bool has_ready_tasks = std::ranges::any_of(workers_, &Worker::has_queued_tasks);
+    if (!has_ready_tasks && nothing_pending()) {
+      if (wind_down_.is_cancelling() || !wind_down_.is_draining()) return Ending::idle;
+    } else if (wind_down_.is_cancelling() && wind_down_.is_alarm_due()) {
+      return Ending::out_of_grace;
+    }
+  }
+}
 
+Result<> Scheduler::run_workers() {
+  sleepers_.reset();
   Result<> started;
   for (unsigned i = 0; started && i < size; ++i) started = worker(i).port().open();
   for (unsigned i = 1; started && i < size; ++i) started = start_thread(worker(i));
@@ -56,15 +74,12 @@ Result<Scheduler::Ending> Scheduler::run(Until until, Deadline limit) {
     if (elastic_) can_grow = !stopping_.load();
     worker(0).run();
   } else {
-    stop();
+    end_run();
   }
   for (const Backend::ThreadId thread : threads_) backend().join_thread(thread);
   threads_.clear();
-
-  stopping_.store(false, std::memory_order_relaxed);
-  running_.store(false, std::memory_order_release);
-  if (!started) return failure(started.error());
-  return ending_;
+  stopping_.store(false);
+  return started;
 }
 
 void Scheduler::run_without_backend() {
@@ -81,20 +96,56 @@ Result<> Scheduler::start_thread(Worker& worker) {
 
 void Scheduler::stop() {
   const OutsideCall call(*this);
+  // First, since a run that ends clears `stopping_` and then looks here.
+  stop_requested_.store(true);
+  end_run();
+}
+
+void Scheduler::drain(Deadline deadline) {
+  const OutsideCall call(*this);
+  wind_down_.drain(deadline);
+  wake_all();
+}
+
+void Scheduler::end_run() {
   if (elastic_) can_grow = false;
-  // Relaxed would do for the flag, since a wake orders it; this way it needs no such argument.
   stopping_.store(true);
-  for (const auto& worker : workers_) worker->port().wake();
+  wake_all();
 }
 
 void Scheduler::finish() {
-  ending_ = Ending::idle;
-  stop();
+  // What is still parked cannot be woken, so the drain need not wait for its deadline.
+  if (wind_down_.is_draining() && !wind_down_.is_cancelling()) return drain(Clock::time_point());
+  end_run();
+}
+
+void Scheduler::sound_alarm() {
+  if (wind_down_.is_cancelling()) {
+    // The alarm that was due may have been the drain's, which another worker has answered.
+    if (wind_down_.is_alarm_due()) end_run();
+  } else if (wind_down_.expire()) {
+    heavy_fence();  // Either we find a new fiber, or its maker sees the expiry.
+    cancel_fibers();
+    wake_all();
+  }
 }
 
 bool Scheduler::nothing_pending() const {
+  // Outsiders first: one may post, and then leave.
   return ends_when_idle() && !stopping_.load(std::memory_order_relaxed) &&
-         std::ranges::none_of(workers_, [](const auto& worker) { return worker->expects_work(); });
+         (outsiders_.load() == 0 || wind_down_.is_cancelling()) && jobs_.load() == 0 &&
+         std::ranges::none_of(workers_, &Worker::expects_work);
+}
+
+void Scheduler::remove_outsider() {
+  const OutsideCall call(*this);
+  if (outsiders_.fetch_sub(1) == 1) wake_any();
+}
+
+void Scheduler::wake_any() { hooks.director == nullptr ? sleepers_.wake_any() : wake_all(); }
+
+void Scheduler::wake_all() {
+  for (const auto& worker : workers_) worker->port().wake();
 }
 
 unsigned Scheduler::grow_to(unsigned least) {
@@ -122,8 +173,7 @@ void Scheduler::post(StackTask& task) {
   // Worker 0 cannot be busy before a run, and a lone worker must keep its tasks in order.
   if (size == 1 || !is_running()) return worker(0).post(task);
   unassigned_.push(task);
-  if (hooks.director == nullptr) return sleepers_.wake_any();
-  for (const auto& each : workers_) each->port().wake();
+  wake_any();
 }
 
 void Scheduler::post(Parcel& parcel, unsigned worker) {

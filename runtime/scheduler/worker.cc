@@ -1,5 +1,7 @@
 #include "weft/runtime/scheduler/worker.h"
 
+#include "weft/runtime/memory/recycled.h"
+#include "weft/runtime/platform/signals.h"
 #include "weft/runtime/scheduler/idler.h"
 #include "weft/runtime/scheduler/scheduler.h"
 
@@ -9,25 +11,20 @@ namespace {
 // How many times fibers may switch among themselves before the loop gets its turn.
 constexpr unsigned kSlicesPerTick = 128;
 
-constinit Depot spare_workers;
+using Workers = Recycled<&ThreadCaches::workers, sizeof(Worker), alignof(Worker), kMostWorkers>;
 
 }  // namespace
 
-void* Worker::operator new(std::size_t size) {
-  void* spare = this_thread().caches->workers.take(spare_workers);
-  if (spare == nullptr) return ::operator new(size, std::align_val_t(alignof(Worker)));
-  unpoison(spare, size);
-  return spare;
+void* Worker::operator new(std::size_t /*size*/) {
+  void* memory = Workers::take(*this_thread().caches);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
 }
 
-void Worker::operator delete(void* memory) {
-  auto* spare = new (memory) Recyclable;
-  poison(spare + 1, sizeof(Worker) - sizeof(Recyclable));
-  this_thread().caches->workers.put(*spare, spare_workers);
-}
+void Worker::operator delete(void* memory) { Workers::give_back(*this_thread().caches, memory); }
 
 Worker::Worker(Scheduler& scheduler, unsigned index)
-    : index_(index),
+    : pulse_{.worker = index, .longest_slice = scheduler.settings_.longest_slice},
       stopping_(scheduler.stopping_),
       sleepers_(scheduler.sleepers_),
       scheduler_(scheduler),
@@ -39,7 +36,8 @@ void Worker::take_thread() {
   ThreadState& thread = this_thread();
   thread_ = &thread;
   thread.worker = this;
-  thread.scheduler = &scheduler_;
+  thread.crew = thread.scheduler = &scheduler_;
+  ensure_signal_stack();
   // Release: a thief that sees the gate sees the queue as the last run left it.
   gate_.store(thread.gate, std::memory_order_release);
 }
@@ -47,28 +45,46 @@ void Worker::take_thread() {
 void Worker::leave_thread() {
   gate_.store(nullptr, std::memory_order_relaxed);
   thread_->worker = nullptr;
-  thread_->scheduler = nullptr;
+  thread_->crew = thread_->scheduler = nullptr;
   thread_->shard = nullptr;
 }
 
 void Worker::run() {
   take_thread();
-  port_->enter(scheduler_.pins_workers_ ? std::optional(index_) : std::nullopt);
+  Context* callers_context = std::exchange(thread_->context, nullptr);
+  port_->enter(scheduler_.settings_.pins_workers ? std::optional(index()) : std::nullopt, pulse_);
   Idler idler(*this);
   while (!is_stopping()) {
+    pulse_.ticks.add();
     poll();
     if (hooks.director != nullptr) {
       follow(*hooks.director);
-    } else if (has_ready_tasks()) {
+    } else if (const bool has_more_to_tidy = scheduler_.tidy(); has_ready_tasks()) {
       idler.stop_idling();
       run_tick();
-    } else {
+    } else if (!has_more_to_tidy) {
       idler.idle();
     }
-    scheduler_.stop_if_overdue();
+    if (scheduler_.wind_down_.has_begun()) [[unlikely]] {
+      follow_wind_down();
+    }
   }
   port_->leave();
+  thread_->context = callers_context;
   leave_thread();
+}
+
+void Worker::follow_wind_down() {
+  scheduler_.check_alarm();
+  if (!scheduler_.wind_down_.has_expired() || std::exchange(has_seen_expiry_, true)) return;
+  for (Operation* each = operations_.front(); each != nullptr; each = each->next_in_flight) {
+    cancel(*each);
+  }
+  if (Extension* extension = scheduler_.extension()) extension->close_on(index());
+}
+
+Deadline Worker::or_alarm(Deadline deadline) const {
+  return std::min(deadline.time(), scheduler_.wind_down_.alarm().time());
 }
 
 void Worker::run_once_without_backend() {
@@ -96,10 +112,11 @@ void Worker::run_once_without_backend() {
 void Worker::poll() {
   is_polling_ = true;
   take_mail();
-  if (operations_in_flight_ != 0) {
+  if (!operations_.empty()) {
     List<Operation> completed = port_->reap();
     while (Operation* operation = completed.pop_front()) {
-      --operations_in_flight_;
+      operations_.remove(*operation);
+      operation_count_.add(-1);
       operation->on_complete(*operation);
     }
   }
@@ -135,7 +152,7 @@ void Worker::fire_timers() {
 
 bool Worker::has_ready_tasks() {
   const Section section(*thread_);
-  return !fibers_.empty() || !lanes_.empty();
+  return has_queued_tasks();
 }
 
 bool Worker::has_fibers_to_spare() {
@@ -165,7 +182,7 @@ void Worker::run_tick() {
 }
 
 [[gnu::always_inline]] inline void Worker::run_fibers(StackTask& first, unsigned slices) {
-  slices_left_ = slices;
+  last_slice_ = pulse_.slices.read() + slices;
   for (StackTask* task = &first; task != nullptr;) {
     thread_->fiber = task;
     switch_stack(*thread_, loop_, task->continuation);
@@ -179,14 +196,15 @@ void Worker::run_tick() {
 // The first runs without being queued, or two idle workers could steal it to and fro for ever.
 void Worker::run_stolen(TaskQueue& loot) {
   Task* first = is_stopping() ? nullptr : &loot.pop_front();
-  while (!loot.empty()) push(static_cast<StackTask&>(loot.pop_front()));
+  steals_.add(first != nullptr ? 1 : 0);
+  for (; !loot.empty(); steals_.add()) push(static_cast<StackTask&>(loot.pop_front()));
   if (first != nullptr) run_fibers(static_cast<StackTask&>(*first), kSlicesPerTick);
 }
 
 [[gnu::always_inline]] inline void Worker::follow(Director& director) {
   const Deadline deadline = next_deadline();
-  const bool waits = !deadline.is_never() || operations_in_flight_ != 0;
-  Director::Request request{deadline, waits || hosts_isolates_,
+  const bool waits = !deadline.is_never() || !operations_.empty();
+  Director::Request request{or_alarm(deadline), waits || hosts_isolates_,
                             !waits && scheduler_.ends_when_idle()};
   Director::Order order = director.await_order(request);
   if (order.is_last) {
@@ -206,6 +224,7 @@ void Worker::run_stolen(TaskQueue& loot) {
   const Section section(*thread_);
   auto& task = static_cast<StackTask&>(*order.task);
   static_cast<RunQueue*>(order.queue)->remove(task);
+  if (order.queue != &fibers_) steals_.add();
   run_fibers(task, 1);
 }
 
@@ -242,8 +261,23 @@ void Worker::wake_for_mail() {
   sleepers_.wake_if_asleep(sleeper_);
 }
 
-bool Worker::expects_work() const {
-  return operations_in_flight_ != 0 || !timers_.empty() || has_mail();
+bool Worker::expects_work() const { return !operations_.empty() || !timers_.empty() || has_mail(); }
+
+WorkerCounters Worker::counters() const {
+  return {.switches = pulse_.slices.read(),
+          .steals = steals_.read(),
+          .queue_depth = fibers_.load().queued,
+          .io_in_flight = operation_count_.read(),
+          .crashes = crashes_.read(),
+          .refused_mailbox_full = refused_mailbox_full_,
+          .refused_pool_exhausted = refused_pool_exhausted_,
+          .refused_stale_handle = refused_stale_handle_};
+}
+
+void Worker::count_refusal(Error cause) {
+  if (cause == Error::mailbox_full) ++refused_mailbox_full_;
+  if (cause == Error::pool_exhausted) ++refused_pool_exhausted_;
+  if (cause == Error::stale_handle) ++refused_stale_handle_;
 }
 
 }  // namespace weft::detail

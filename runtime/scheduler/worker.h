@@ -5,6 +5,8 @@
 
 #include "weft/runtime/platform/backend.h"
 #include "weft/runtime/platform/director.h"
+#include "weft/runtime/platform/pulse.h"
+#include "weft/runtime/scheduler/counters.h"
 #include "weft/runtime/scheduler/inbox.h"
 #include "weft/runtime/scheduler/run_queue.h"
 #include "weft/runtime/scheduler/sleepers.h"
@@ -21,7 +23,7 @@ class Worker final {
   static void* operator new(std::size_t size);
   static void operator delete(void* memory);
 
-  unsigned index() const { return index_; }
+  unsigned index() const { return pulse_.worker; }
   Port& port() const { return *port_; }
 
   // Returns when the scheduler stops.
@@ -39,21 +41,23 @@ class Worker final {
     fibers_.push_back(task);
     offer(task);
   }
+  // For the running fiber, which then switches straight to another.
   void push_front(StackTask& task) {
+    pulse_.slices.add();
     fibers_.push_front(task);
     offer(task);
   }
 
   // Whether a fiber that yields may simply carry on.
   [[gnu::always_inline]] bool has_nothing_else() {
-    if (!fibers_.empty() || slices_left_ == 1 || is_stopping()) return false;
-    --slices_left_;
+    if (!fibers_.empty() || pulse_.slices.read() + 1 >= last_slice_ || is_stopping()) return false;
+    pulse_.slices.add();
     return true;
   }
 
   // Where the running fiber switches to when it stops: straight to the next one, or to the loop.
   [[gnu::always_inline]] Continuation& successor(ThreadState& thread) {
-    if (fibers_.empty() || --slices_left_ == 0 || is_stopping()) [[unlikely]] {
+    if (pulse_.slices.add() >= last_slice_ || fibers_.empty() || is_stopping()) [[unlikely]] {
       return to_loop(thread);
     }
     StackTask& next = fibers_.pop_front();
@@ -66,6 +70,7 @@ class Worker final {
 
   // Where to switch to, to have `errand` run as soon as the fiber has left its stack.
   Continuation& to_loop_with(ThreadState& thread, Errand errand, void* argument) {
+    pulse_.slices.add();
     errand_ = errand;
     errand_argument_ = argument;
     return to_loop(thread);
@@ -96,8 +101,13 @@ class Worker final {
   // I/O. Completions are called from the loop.
 
   void submit(Operation& operation) {
-    ++operations_in_flight_;
+    operations_.push_back(operation);
+    operation_count_.add();
     port_->submit(operation);
+  }
+  // It completes all the same, and may have succeeded.
+  void cancel(Operation& operation) {
+    if (!std::exchange(operation.is_withdrawn, true)) port_->cancel(operation);
   }
 
   // From any thread. What one thread posts arrives in order.
@@ -110,9 +120,19 @@ class Worker final {
   // While the worker sleeps, or between runs: whether anything could yet give it work.
   bool expects_work() const;
 
+  // Between runs.
+  bool has_queued_tasks() const { return !fibers_.empty() || !lanes_.empty(); }
+
+  // Any thread may call these two.
+  WorkerCounters counters() const;
+  void count_refusal(Error cause);
+  void count_crash() { crashes_.add(); }
+
   // Statistics that only add up over all workers.
   std::uint64_t fibers_started = 0;
   std::uint64_t fibers_ended = 0;
+
+  std::uint64_t select_seed = 0;
 
  private:
   friend class Idler;
@@ -143,6 +163,8 @@ class Worker final {
     return may_have_timers_ ? look_at_timers() : Deadline();
   }
   Deadline look_at_timers();
+  Deadline or_alarm(Deadline deadline) const;
+  void follow_wind_down();
   bool has_ready_tasks();
   bool has_fibers_to_spare();
   void run_tick();
@@ -152,8 +174,8 @@ class Worker final {
 
   // What a switch between fibers touches comes first.
   RunQueue fibers_;
-  unsigned slices_left_ = 0;
-  unsigned index_;
+  std::uint64_t last_slice_ = 0;  // Of this tick.
+  Pulse pulse_;
   const InternalAtomic<bool>& stopping_;
   Sleepers& sleepers_;
   Continuation loop_;
@@ -164,7 +186,14 @@ class Worker final {
   ThreadState* thread_ = nullptr;
   std::unique_ptr<Port> port_;
   Lanes lanes_;
-  std::size_t operations_in_flight_ = 0;
+  List<Operation, &Operation::next_in_flight, &Operation::previous_in_flight> operations_;
+  Counter operation_count_;
+  Counter steals_;
+  Counter crashes_;
+  std::atomic<std::uint64_t> refused_mailbox_full_ = 0;
+  std::atomic<std::uint64_t> refused_pool_exhausted_ = 0;
+  std::atomic<std::uint64_t> refused_stale_handle_ = 0;
+  bool has_seen_expiry_ = false;
   bool may_have_timers_ = false;
   bool hosts_isolates_ = false;
   bool is_polling_ = false;

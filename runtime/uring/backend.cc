@@ -1,16 +1,15 @@
 #include "weft/runtime/platform/backend.h"
 
 #include <netinet/tcp.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <memory>
-#include <thread>
 
 #include "weft/runtime/platform/trap.h"
 #include "weft/runtime/uring/cpus.h"
 #include "weft/runtime/uring/membarrier.h"
 #include "weft/runtime/uring/ring_port.h"
+#include "weft/runtime/uring/thread.h"
 
 namespace weft {
 namespace {
@@ -26,6 +25,10 @@ Result<> check(long result) {
 Result<> switch_on(int socket, int level, int option) {
   const int on = 1;
   return check(setsockopt(socket, level, option, &on, sizeof on));
+}
+
+uring::Thread* thread_of(detail::Backend::ThreadId id) {
+  return reinterpret_cast<uring::Thread*>(id);  // NOLINT(performance-no-int-to-ptr)
 }
 
 class UringBackend final : public detail::Backend {
@@ -44,18 +47,20 @@ class UringBackend final : public detail::Backend {
 
   Result<ThreadId> start_thread(void (*body)(void*), void* argument) override {
     try {
-      return reinterpret_cast<ThreadId>(new std::thread(body, argument));
+      return reinterpret_cast<ThreadId>(new uring::Thread(body, argument));
     } catch (const std::system_error& error) {
       return failure(error.code());
     }
   }
 
-  void join_thread(ThreadId thread) override {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    std::unique_ptr<std::thread>(reinterpret_cast<std::thread*>(thread))->join();
+  void join_thread(ThreadId thread) override { delete thread_of(thread); }
+
+  void detach_thread(ThreadId thread) override {
+    std::unique_ptr<uring::Thread>(thread_of(thread))->detach();
   }
 
-  void yield_thread() override { sched_yield(); }
+  void pause_thread() override { uring::Thread::pause(); }
+  void resume_thread(ThreadId thread) override { thread_of(thread)->resume(); }
 
   void fence_all_threads() override {
     if (const Result<> fenced = uring::fence_all_threads(); !fenced) {

@@ -7,8 +7,14 @@
 #include <fstream>
 #include <string>
 #include <thread>
+#include <utility>
 
 namespace weft::uring {
+namespace {
+
+constinit thread_local const CorePin* own_pin = nullptr;
+
+}  // namespace
 
 unsigned cap_by_quotas(unsigned cpus, const std::filesystem::path& membership,
                        const std::filesystem::path& mount) {
@@ -48,6 +54,15 @@ CorePin::CorePin(unsigned index) {
   cpu_set_t one{};
   CPU_SET(cpu, &one);
   sched_setaffinity(0, sizeof one, &one);
+  own_pin = this;
+}
+
+CorePin::~CorePin() {
+  if (std::exchange(own_pin, nullptr) == this) sched_setaffinity(0, sizeof allowed_, &allowed_);
+}
+
+std::optional<cpu_set_t> CorePin::cpus_before() {
+  return own_pin != nullptr ? std::optional(own_pin->allowed_) : std::nullopt;
 }
 
 unsigned usable_cpus() {

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <filesystem>
+#include <optional>
 
 namespace weft::uring {
 
@@ -19,7 +20,10 @@ class CorePin {
   explicit CorePin(unsigned index);
   CorePin(const CorePin&) = delete;
   CorePin& operator=(const CorePin&) = delete;
-  ~CorePin() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+  ~CorePin();
+
+  // What the calling thread could use before, if it is pinned.
+  static std::optional<cpu_set_t> cpus_before();
 
  private:
   cpu_set_t allowed_{};

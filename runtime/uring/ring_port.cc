@@ -71,7 +71,8 @@ void RingPort::close() {
   wake_is_armed_ = false;
 }
 
-void RingPort::enter(std::optional<unsigned> core) {
+void RingPort::enter(std::optional<unsigned> core, const detail::Pulse& pulse) {
+  if (pulse.longest_slice != Clock::duration::zero()) watch_.emplace(pulse);
   if (core) pin_.emplace(*core);
   if (enable(*ring_) < 0) detail::trap(refusal(errno).message());
   // It only saves a lookup at each entry to the kernel, so failure is no matter.
@@ -79,6 +80,7 @@ void RingPort::enter(std::optional<unsigned> core) {
 }
 
 void RingPort::leave() {
+  watch_.reset();
   leaving_ = true;
   Operations taken_back = std::exchange(in_kernel_, {});
   while (Operation* operation = taken_back.pop_front()) {
@@ -120,7 +122,11 @@ RingPort::Operations RingPort::reap() {
 }
 
 void RingPort::sleep(Deadline deadline) {
-  if (!woken_ && completed_.empty()) enter_kernel(true, deadline);
+  if (!woken_ && completed_.empty()) {
+    if (watch_) watch_->fall_asleep();
+    enter_kernel(true, deadline);
+    if (watch_) watch_->wake_up();
+  }
   if (!std::exchange(woken_, false)) return;
   eventfd_t count = 0;
   eventfd_read(wake_descriptor_, &count);

@@ -8,6 +8,7 @@
 #include "weft/runtime/platform/backend.h"
 #include "weft/runtime/uring/cpus.h"
 #include "weft/runtime/uring/provided_buffers.h"
+#include "weft/runtime/uring/slice_watch.h"
 #include "weft/runtime/uring/socket_address.h"
 
 namespace weft::uring {
@@ -22,7 +23,7 @@ class RingPort final : public detail::Port {
   ~RingPort() override;
 
   Result<> open() override;
-  void enter(std::optional<unsigned> core) override;
+  void enter(std::optional<unsigned> core, const detail::Pulse& pulse) override;
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;
@@ -50,6 +51,7 @@ class RingPort final : public detail::Port {
   bool wake_is_armed_ = false;
   bool woken_ = false;
   bool leaving_ = false;
+  std::optional<SliceWatch> watch_;
   std::optional<CorePin> pin_;
   std::optional<io_uring> ring_;
   std::optional<ProvidedBuffers> buffers_;

@@ -127,7 +127,7 @@ INSTANTIATE_TEST_SUITE_P(
               [] {
                 for (;;) yield();
               },
-              FailureKind::livelock, "after 2000 steps\n  main keeps running"},
+              FailureKind::livelock, "after 2000 steps\n  main is runnable"},
         Fault{"WaitForIo", [] { std::ignore = TcpListener::listen(Address::loopback())->accept(); },
               FailureKind::deadlock, "main waits to accept on Socket#1"},
         Fault{"LeakedSocket", [] { static auto kept = TcpListener::listen(Address::loopback()); },

@@ -9,7 +9,7 @@ namespace {
 
 struct CountingPort final : Port {
   Result<> open() override { return {}; }
-  void enter(std::optional<unsigned> /*core*/) override {}
+  void enter(std::optional<unsigned> /*core*/, const Pulse& /*pulse*/) override {}
   void leave() override {}
   void submit(Operation& /*operation*/) override {}
   void cancel(Operation& /*operation*/) override {}
