@@ -69,13 +69,6 @@ constinit SimulatedBackend instance;
 
 }  // namespace
 
-OutsideThread::OutsideThread(std::function<void()> body)
-    : body_(std::move(body)),
-      thread_(*instance.start_thread([](void* self) { static_cast<OutsideThread*>(self)->body_(); },
-                                     this)) {}
-
-OutsideThread::~OutsideThread() { instance.join_thread(thread_); }
-
 }  // namespace sim
 
 detail::Backend& detail::backend() { return sim::instance; }

@@ -83,18 +83,5 @@ struct Setup {
 // runtime that it makes must be gone when it returns. Returns how many sockets were left open.
 std::size_t simulate(const Setup& setup, const std::function<void()>& program);
 
-// A simulated thread outside any runtime's pool. Destroying it joins it.
-class OutsideThread {
- public:
-  explicit OutsideThread(std::function<void()> body);
-  OutsideThread(const OutsideThread&) = delete;
-  OutsideThread& operator=(const OutsideThread&) = delete;
-  ~OutsideThread();
-
- private:
-  std::function<void()> body_;
-  std::uintptr_t thread_;
-};
-
 }  // namespace sim
 }  // namespace weft

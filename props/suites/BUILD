@@ -27,6 +27,16 @@ weft_test(
     deps = [":programs"],
 )
 
+weft_test(
+    name = "mechanisms_test",
+    srcs = ["mechanisms_test.cc"],
+    shard_count = 2,
+    deps = [
+        "//props",
+        "//props/suites/models",
+    ],
+)
+
 [
     weft_test(
         name = name,
@@ -39,7 +49,6 @@ weft_test(
         ],
     )
     for name in [
-        "channel_test",
         "execution_test",
         "stealing_test",
     ]

@@ -2,7 +2,7 @@
 #include "weft/runtime/execution.h"
 
 #include "weft/props/property.h"
-#include "weft/sim/simulation.h"
+#include "weft/tests/support/backend_thread.h"
 #include "weft/tests/support/matchers.h"
 #include "weft/tests/support/tracked.h"
 
@@ -29,7 +29,7 @@ class Race {
       EXPECT_NE(token, nullptr) << "on_ready was destroyed while it ran";
     };
     Execution<void> execution = make_execution(body, std::move(on_ready)).value();
-    const sim::OutsideThread waker([this] {
+    const BackendThread waker([this] {
       while (!has_wake_.load()) {
       }
       std::move(wake_).wake();

@@ -1,11 +1,13 @@
 // Tests that must hold on both backends. Linking decides how these functions run them.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <string>
 
 #include "weft/runtime/fiber.h"
+#include "weft/tests/support/backend_thread.h"
 #include "weft/tests/support/matchers.h"
 #include "weft/tests/support/tracked.h"
 
@@ -26,7 +28,10 @@ void expect_trap(const std::string& words, const Body& program);
 void expect_report(const std::string& words, const Body& program);
 
 // Calls both at once, the second on a thread outside any pool.
-void run_beside(const Body& here, const Body& outside);
+inline void run_beside(const Body& here, const Body& outside) {
+  const BackendThread thread(outside);
+  here();
+}
 
 // A program that runs `body` on a fiber, until nothing is left to do.
 inline Body on_fiber(unsigned workers, Body body) {
@@ -41,6 +46,14 @@ inline void let_others_run() {
   for (int i = 0; i < 10; ++i) yield();
 }
 
+// Returns once the named fiber is parked, on any number of workers.
+inline void await_parking_of(std::string_view name) {
+  const auto is_it = [name](const TaskInfo& task) {
+    return task.name == name && task.state == TaskInfo::State::waiting;
+  };
+  while (std::ranges::none_of(list_tasks(), is_it)) yield();
+}
+
 }  // namespace weft::conformance
 
 #define CONFORMANCE_TEST_AS(suite, name, ...)     \
@@ -51,5 +64,6 @@ inline void let_others_run() {
 #define PROGRAM_TEST(suite, name) CONFORMANCE_TEST_AS(suite, name, suite##name)
 #define FIBER_TEST(suite, name, workers) \
   CONFORMANCE_TEST_AS(suite, name, on_fiber(workers, suite##name))
+#define HEAVY_PROGRAM_TEST(suite, name) CONFORMANCE_TEST_AS(suite, name, suite##name, Weight::heavy)
 #define HEAVY_FIBER_TEST(suite, name, workers) \
   CONFORMANCE_TEST_AS(suite, name, on_fiber(workers, suite##name), Weight::heavy)

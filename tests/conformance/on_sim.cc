@@ -30,9 +30,4 @@ void expect_report(const std::string& words, const Body& program) {
   expect_failure(sim::FailureKind::exception, words, program);
 }
 
-void run_beside(const Body& here, const Body& outside) {
-  const sim::OutsideThread thread(outside);
-  here();
-}
-
 }  // namespace weft::conformance

@@ -1,5 +1,4 @@
 #include <cstdlib>
-#include <thread>
 
 #include "weft/tests/conformance/conformance.h"
 
@@ -21,11 +20,6 @@ void expect_trap(const std::string& words, const Body& program) {
 void expect_report(const std::string& words, const Body& program) {
   SKIP_WITHOUT_IO_URING();
   EXPECT_EXIT((program(), std::_Exit(0)), testing::ExitedWithCode(0), HasSubstr(words));
-}
-
-void run_beside(const Body& here, const Body& outside) {
-  const std::jthread thread(outside);
-  here();
 }
 
 }  // namespace weft::conformance

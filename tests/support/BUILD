@@ -3,7 +3,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_library")
 package(
     default_testonly = True,
     default_visibility = [
-        "//props/suites:__pkg__",
+        "//props/suites:__subpackages__",
         "//tests:__subpackages__",
     ],
 )
@@ -11,6 +11,7 @@ package(
 weft_library(
     name = "support",
     hdrs = [
+        "backend_thread.h",
         "matchers.h",
         "tracked.h",
     ],

@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "weft_library")
+
+# It needs no particular backend.
+weft_library(
+    name = "models",
+    testonly = True,
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//props/suites:__pkg__",
+        "//tests/stress:__pkg__",
+    ],
+    deps = [
+        "//runtime",
+        "//tests/support",
+        "//tools/libraries:rapidcheck",
+    ],
+    alwayslink = True,
+)
