@@ -1,15 +1,32 @@
 load("//tools:rules.bzl", "weft_library")
 
+package(default_visibility = ["//visibility:public"])
+
 # What users' libraries depend on. A binary adds //runtime/uring, and a test adds //props.
 weft_library(
     name = "runtime",
-    hdrs = glob(["*.h"]),
-    visibility = ["//visibility:public"],
+    hdrs = [
+        "fiber.h",
+        "io.h",
+        "isolate.h",
+    ],
     deps = [
-        "//runtime/execution",
+        ":standalone",
         "//runtime/fiber",
         "//runtime/io",
         "//runtime/isolate",
+    ],
+)
+
+# Executions and Contexts alone, which need no backend.
+weft_library(
+    name = "standalone",
+    hdrs = [
+        "context.h",
+        "execution.h",
+    ],
+    deps = [
+        "//runtime/execution",
         "//runtime/memory",
         "//runtime/platform",
     ],

@@ -8,7 +8,7 @@ weft_library(
     visibility = [
         "//props:__subpackages__",
         "//tests:__subpackages__",
-        "//tools/bench:__pkg__",
+        "//tools/bench:__subpackages__",
     ],
     deps = [
         "//runtime/execution",

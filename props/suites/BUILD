@@ -28,6 +28,17 @@ weft_test(
 )
 
 weft_test(
+    name = "context_test",
+    srcs = ["context_test.cc"],
+    deps = [
+        "//props",
+        "//runtime",
+        "//tests/support",
+        "//tests/support:allocator",
+    ],
+)
+
+weft_test(
     name = "mechanisms_test",
     srcs = ["mechanisms_test.cc"],
     shard_count = 2,

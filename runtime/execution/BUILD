@@ -4,6 +4,8 @@ weft_library(
     name = "execution",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    # The switch keeps no hardware shadow stack. One object without the mark unmarks the binary.
+    copts = ["-fcf-protection=none"],
     visibility = [
         "//runtime:__pkg__",
         "//runtime/fiber:__pkg__",

@@ -1,5 +1,9 @@
 #include "weft/runtime/execution/switch.h"
 
+#if defined(__CET__)
+#error "A shadow stack would break the switch: compile this file with -fcf-protection=none."
+#endif
+
 // The bottom frame of every stack. The entry function arrives in the frame pointer, and its two
 // arguments are already in place. It is jumped to, since a call that never returns would unbalance
 // the return predictor. An undefined return address ends backtraces here.

@@ -39,7 +39,6 @@ FiberScheduler make_scheduler(const RuntimeOptions& options) {
 
 Runtime::Runtime(const RuntimeOptions& options)
     : bad_option_(find_bad_option(options)),
-
       scheduler_(make_scheduler(bad_option_ == nullptr ? options : RuntimeOptions{.workers = 1})) {}
 
 Runtime::~Runtime() {

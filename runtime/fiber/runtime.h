@@ -39,10 +39,9 @@ class Runtime {
     template <class Build>
     auto start(const FiberOptions* options, Site site, Build build) const {
       const detail::Door::Pass pass(*runtime.scheduler_.door());
-      if (pass)
-        return detail::start_fiber<detail::launch>(runtime.scheduler_, options, site, build);
-      return Result<Fiber<typename std::invoke_result_t<Build>::Value>>(std::unexpect,
-                                                                        Error::cancelled);
+      using Started = Result<Fiber<typename std::invoke_result_t<Build>::Value>>;
+      if (!pass) return Started(std::unexpect, Error::cancelled);
+      return detail::start_fiber<detail::launch>(runtime.scheduler_, options, site, build);
     }
 
     Runtime& runtime;
@@ -134,7 +133,6 @@ class Runtime {
   }
 
   const char* bad_option_;
-
   std::exception_ptr main_failure_;
   detail::FiberScheduler scheduler_;
 };

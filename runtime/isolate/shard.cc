@@ -80,12 +80,10 @@ void Shard::report(const Crash& crash) const {
 }
 
 void Shard::close_now() {
-  is_closing = true;
   for (const auto& arena : arenas_) arena->kill_all();
 }
 
 bool Shard::close() {
-  is_closing = true;
   if (!worker_.expects_work() && std::ranges::none_of(arenas_, &Arena::has_isolates)) return false;
   closing_.open = [](Parcel& /*parcel*/) { current()->close_now(); };
   all_.scheduler().post(closing_, index_);

@@ -64,8 +64,7 @@ class Shard {
   // Ends every isolate at its next turn.
   void close_now();
 
-  alignas(64) bool is_closing = false;
-  EnvelopePool messages;
+  alignas(64) EnvelopePool messages;
   EnvelopePool timers;
   EnvelopePool operations;
   EnvelopePool watches;

@@ -78,8 +78,8 @@ std::expected<Shards*, Problem> Shards::boot(FiberScheduler& scheduler, IsolateS
     shards.boot_.open = [](Parcel& parcel) {
       Shards& booted = *static_cast<Boot&>(parcel).shards;
       try {
-        if (!booted.scheduler_.wind_down().is_closing())
-          std::exchange(booted.spec_.on_boot, nullptr)();
+        if (booted.scheduler_.wind_down().is_cancelling()) return;
+        std::exchange(booted.spec_.on_boot, nullptr)();
       } catch (...) {
         report_uncollected("on_boot", std::current_exception());
       }

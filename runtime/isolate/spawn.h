@@ -34,7 +34,7 @@ template <class Source>
   if (arena == nullptr) [[unlikely]] {
     return failure(Error::type_not_registered);
   }
-  if (shard->is_closing) [[unlikely]] {
+  if (thread.scheduler->wind_down().is_cancelling()) [[unlikely]] {
     return failure(Error::cancelled);
   }
   const Result<std::uint64_t> id = arena->spawn<T>(thread, std::forward<Source>(source), site);

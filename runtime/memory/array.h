@@ -9,10 +9,13 @@
 namespace weft {
 namespace detail {
 
+template <class T>
+struct ArrayBody;
+
 // The items follow it. It is an object of its own, so that a pointer to an item exports them all.
 template <class T>
 struct alignas(std::max(alignof(T), alignof(std::size_t))) Items {
-  explicit Items(std::size_t room) : capacity(room) {}
+  Items(ArrayBody<T>* whose, std::size_t room) : body(whose), capacity(room) {}
   Items(const Items&) = delete;
   Items& operator=(const Items&) = delete;
   ~Items() = default;
@@ -28,8 +31,11 @@ struct alignas(std::max(alignof(T), alignof(std::size_t))) Items {
     requires Exportable<T>
   {
     for (std::size_t i = 0; i < size; ++i) exporter.nested(data()[i]);
+    // A cycle moves as one. Items that had moved alone would escape the array's next export.
+    exporter.move_allocation(body);
   }
 
+  ArrayBody<T>* body;
   std::size_t size = 0;
   std::size_t capacity;
 };
@@ -129,7 +135,7 @@ class Array {
     const std::size_t bytes =
         std::min(count, detail::kLargestAllocation / sizeof(T) + 1) * sizeof(T);
     const Result<detail::Items<T>*> larger =
-        detail::ContextAccess::make_with_tail<detail::Items<T>>(*body_->owner, bytes, count);
+        detail::ContextAccess::make_with_tail<detail::Items<T>>(*body_->owner, bytes, body_, count);
     if (!larger) return detail::failure(larger.error());
     const std::size_t kept = size();
     (*larger)->size = kept + add((*larger)->data() + kept);

@@ -137,8 +137,9 @@ void ContextAccess::destroy(Context& context, Context* next) {
   context.is_closing_ = true;
   if (!context.mortals_.empty()) {
     while (Mortal* mortal = context.mortals_.pop_front()) mortal->kind->destroy(*mortal);
-    if (!may_leave(context))
+    if (!may_leave(context)) {
       trap("a destructor has left a closing Context pinned, or another open");
+    }
   }
   context.~Context();
   ThreadState& thread = this_thread();

@@ -83,15 +83,22 @@ PROGRAM_TEST(Drain, FromAnotherThreadAtAnyMomentEndsIsolatesToo) {
 }
 
 PROGRAM_TEST(Drain, NamesAFiberThatOutlastsTheGrace) {
-  Atomic<bool> may_return;
   Runtime runtime({.workers = 1, .shutdown_grace = 200us});
-  EXPECT_OK(runtime.spawn({.name = "stubborn"}, [&] {
-    for (drain(0s); !may_return.load();) std::ignore = sleep(1h);
+  EXPECT_OK(runtime.spawn({.name = "stubborn"}, [] {
+    for (drain(0s);;) std::ignore = sleep(1h);
   }));
   const RunResult result = runtime.run();
   EXPECT_THAT(problem_of(result), HasSubstr("stubborn"));
   EXPECT_TRUE(!result && result.error().code == Error::timed_out);
-  may_return.store(true);
+  EXPECT_THAT(problem_of(runtime.shutdown()), HasSubstr("stubborn"));
+}
+
+FIBER_TEST(Drain, RefusesIsolatesThatAreBootedAfterItsDeadline, 1) {
+  drain(0s);
+  EXPECT_ERROR(sleep(24h), Error::cancelled);
+  let_others_run();
+  const Lab lab;
+  EXPECT_ERROR(spawn_isolate(Probe()), Error::cancelled);
 }
 
 // Every shard fills every mailbox, and one of them stops the run in the midst of it.

@@ -36,6 +36,8 @@ weft_test(
         "//tools/bench:fibers",
         "//tools/bench:isolates",
         "//tools/bench:simulator",
+        "//tools/bench/operations:sim",
+        "//tools/bench/operations:uring",
     ],
     deps = _DEPS,
 )
@@ -71,6 +73,53 @@ weft_test(
     data = [
         ":print_traces_dbg",
         ":print_traces_opt",
+    ],
+    tags = ["no_sanitizer"],
+    deps = _DEPS,
+)
+
+[
+    weft_binary(
+        name = name,
+        srcs = [name + ".cc"],
+        deps = [
+            "//runtime",
+            "//runtime/uring",
+        ],
+    )
+    for name in [
+        "million_fibers",
+        "parked_fibers",
+    ]
+]
+
+in_mode(
+    name = "million_fibers_opt",
+    mode = "opt",
+    program = ":million_fibers",
+)
+
+weft_test(
+    name = "million_test",
+    srcs = ["million_test.cc"],
+    data = [":million_fibers_opt"],
+    tags = ["no_sanitizer"],
+    deps = _DEPS,
+)
+
+in_mode(
+    name = "parked_fibers_dbg",
+    mode = "dbg",
+    program = ":parked_fibers",
+)
+
+weft_test(
+    name = "debugging_test",
+    srcs = ["debugging_test.cc"],
+    data = [
+        ":parked_fibers_dbg",
+        "//tools/bench:isolates",
+        "//tools/gdb:weft.py",
     ],
     tags = ["no_sanitizer"],
     deps = _DEPS,

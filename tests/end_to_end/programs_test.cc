@@ -108,6 +108,19 @@ TEST(Docs, ProgramsPrintWhatTheySay) {
   }
 }
 
+TEST(Benchmarks, OfEachOperationRunOnBothBackends) {
+  SKIP_WITHOUT_IO_URING();
+  for (const std::string backend : {"uring", "sim"}) {
+    // Thousands of fibers at once are more than ThreadSanitizer can follow.
+    const auto [status, output] =
+        Process({"tools/bench/operations/" + backend, "--benchmark_min_time=0",
+                 "--benchmark_filter=-/[0-9]{4,}/"})
+            .finish();
+    EXPECT_EQ(status, 0) << output;
+    EXPECT_THAT(output, testing::HasSubstr("SelectOfTwoThereAndBack"));
+  }
+}
+
 TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
   SKIP_WITHOUT_IO_URING();
   const std::map<std::string, std::vector<std::string>> workloads = {

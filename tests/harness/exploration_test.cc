@@ -117,6 +117,16 @@ TEST(Exploration, TimeJumpsWhenIdleAndEachStepCosts) {
   EXPECT_THAT(outcomes(body), ElementsAre(365));
 }
 
+TEST(Exploration, TakesEveryReadyCaseOfASelect) {
+  const Finding finding = find([] {
+    Channel<int> closed(0);
+    closed.close();
+    const auto gives = [&](int value) { return on_recv(closed, [value](auto) { return value; }); };
+    EXPECT_NE(select(gives(0), gives(1), gives(2)), 2);
+  });
+  EXPECT_EQ(kind_of(finding), FailureKind::assertion);
+}
+
 TEST(Exploration, CutsSendsAndReceivesShort) {
   const auto body = [] {
     TcpListener listener = TcpListener::listen(Address::loopback()).value();

@@ -12,6 +12,7 @@ weft_library(
     name = "support",
     hdrs = [
         "backend_thread.h",
+        "descriptors.h",
         "matchers.h",
         "tracked.h",
     ],
@@ -22,13 +23,27 @@ weft_library(
 )
 
 weft_library(
+    name = "allocator",
+    srcs = ["allocator.cc"],
+    hdrs = ["allocator.h"],
+    deps = ["//runtime"],
+    alwayslink = True,
+)
+
+weft_library(
     name = "process",
     srcs = ["process.cc"],
     hdrs = ["process.h"],
+)
+
+weft_library(
+    name = "seccomp",
+    hdrs = ["seccomp.h"],
 )
 
 # With --run_under, it shows what a machine that refuses io_uring would do.
 weft_binary(
     name = "without_io_uring",
     srcs = ["without_io_uring.cc"],
+    deps = [":seccomp"],
 )

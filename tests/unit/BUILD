@@ -9,5 +9,7 @@ weft_test(
         "//runtime/scheduler",
         "//runtime/uring",
         "//tests/support",
+        "//tests/support:allocator",
+        "//tests/support:seccomp",
     ],
 )

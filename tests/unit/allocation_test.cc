@@ -1,27 +1,6 @@
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
 #include "weft/runtime/isolate.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/tests/support/allocator.h"
 #include "weft/tests/support/matchers.h"
-
-// The sanitizers have their own operator new.
-#if !defined(WEFT_ASAN) && !defined(WEFT_TSAN)
-
-namespace {
-std::atomic<long> allocations = 0;
-}
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 namespace weft {
 namespace {
@@ -37,14 +16,14 @@ struct Countdown {
 
 TEST(Isolates, NeverCallTheAllocatorAfterBoot) {
   SKIP_WITHOUT_IO_URING();
-  Runtime runtime({.workers = 2});
+  Runtime runtime({.workers = 2, .longest_slice = {}});  // Its watchdog allocates.
   ASSERT_TRUE(boot(runtime, std::move(IsolateSpec().add<Countdown>())));
   const auto count_down_on = [](unsigned shard) {
     Channel<int> finished(0);
-    const long before = allocations;
+    const long before = allocations_so_far();
     spawn_isolate_on(shard, Countdown{&finished})->send(3).value();
     std::ignore = finished.recv();
-    return allocations - before;
+    return allocations_so_far() - before;
   };
   EXPECT_TRUE(runtime.run([&] {
     count_down_on(1);  // Its thread has started by then.
@@ -54,5 +33,3 @@ TEST(Isolates, NeverCallTheAllocatorAfterBoot) {
 
 }  // namespace
 }  // namespace weft
-
-#endif

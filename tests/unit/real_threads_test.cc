@@ -1,22 +1,20 @@
 // What only a real kernel can show.
+#include <poll.h>
 #include <sched.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include <csignal>
-#include <filesystem>
 #include <thread>
 
 #include "weft/runtime/io.h"
+#include "weft/tests/support/descriptors.h"
 #include "weft/tests/support/matchers.h"
 
 namespace weft {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::ptrdiff_t open_descriptors() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-}
 
 long times_this_thread_slept() {
   rusage usage{};
@@ -83,6 +81,36 @@ TEST(RealThreads, SignalHandlerCanStopARun) {
   running = &runtime;
   std::signal(SIGUSR1, [](int /*signal*/) { running->stop(); });
   EXPECT_TRUE(runtime.run_until_stopped([] { std::raise(SIGUSR1); }));
+}
+
+TEST(RealThreads, SelectStarvesNoChannel) {
+  SKIP_WITHOUT_IO_URING();
+  std::array<int, 3> chosen{};
+  EXPECT_TRUE(Runtime({.workers = 1}).run([&] {
+    Channel<int> always_ready(0);
+    always_ready.close();
+    const auto count = [&](int which) {
+      return on_recv(always_ready, [&chosen, which](Result<int> /*item*/) { ++chosen.at(which); });
+    };
+    for (int i = 0; i < 300; ++i) EXPECT_OK(select(count(0), count(1), count(2)));
+  }));
+  EXPECT_THAT(chosen, testing::Each(testing::Gt(50)));
+}
+
+TEST(RealThreads, ASliceThatBlocksIsReportedAndItsCallIsNotCutShort) {
+  SKIP_WITHOUT_IO_URING();
+  const int reported = eventfd(0, 0);
+  set_log_sink([&](const LogLine& line) {
+    if (line.text.starts_with("sleeper has held")) eventfd_write(reported, 1);
+  });
+  Runtime runtime({.workers = 1, .longest_slice = 1ms});
+  EXPECT_OK(runtime.spawn({.name = "sleeper"}, [&] {
+    pollfd wanted{.fd = reported, .events = POLLIN};
+    EXPECT_EQ(poll(&wanted, 1, -1), 1);
+  }));
+  EXPECT_TRUE(runtime.run());
+  set_log_sink(nullptr);
+  close(reported);
 }
 
 TEST(RealThreads, RunsOnOneThreadAndShutsDownOnAnotherWithNoDescriptorLeft) {

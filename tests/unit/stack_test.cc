@@ -1,11 +1,15 @@
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
+#include <fstream>
 #include <vector>
 
 #include "weft/runtime/execution.h"
 #include "weft/runtime/memory/sanitizers.h"
 #include "weft/tests/support/matchers.h"
+#include "weft/tests/support/seccomp.h"
 
 namespace weft {
 namespace {
@@ -41,14 +45,16 @@ TEST(Stacks, IdleOnesGiveTheirMemoryBack) {
   StackPool& pool = StackPool::of(detail::kLeastStackSize, 1);
   std::vector<Stack*> stacks(5000);
   for (Stack*& stack : stacks) touch((stack = &take(pool))->bottom);
-  std::vector<const std::byte*> bottoms;
+  std::vector<std::byte*> bottoms;
   for (Stack* stack : stacks) {
     bottoms.push_back(stack->bottom);
     give_back(*stack);
   }
-  EXPECT_GT(std::ranges::count_if(bottoms,
-                                  [](const std::byte* bottom) { return *bottom == std::byte{0}; }),
-            2500);
+  const auto is_resident = [](std::byte* page) {
+    unsigned char state = 0;
+    return mincore(page, 1, &state) == 0 && (state & 1U) != 0;
+  };
+  EXPECT_LT(std::ranges::count_if(bottoms, is_resident), 2500);
 }
 
 // Sanitizers reserve terabytes, so they cannot live with a limit on address space.
@@ -64,6 +70,23 @@ TEST(Stacks, RunningOutIsAnError) {
     std::_Exit(fiber.error() == Error::no_memory ? 0 : 1);
   };
   EXPECT_EXIT(spawn_until_refused(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Stacks, KeepTheirGuardOnAnOldKernelAndNameItsLimit) {
+  long most_mappings = 0;
+  std::ifstream("/proc/sys/vm/max_map_count") >> most_mappings;
+  if (most_mappings > 1'100'000) GTEST_SKIP() << "vm.max_map_count is out of reach";
+  const auto take_until_refused = [] {
+    ASSERT_TRUE(refuse_system_call(SYS_madvise, EINVAL));
+    StackPool& pool = StackPool::of(detail::kLeastStackSize * 2, 1);
+    const Stack& first = take(pool);
+    std::error_code error;
+    while (pool.take(*detail::this_thread().caches, error) != nullptr) {
+    }
+    std::fputs(error.message().c_str(), stderr);
+    touch(first.bottom - 1);
+  };
+  EXPECT_EXIT(take_until_refused(), testing::KilledBySignal(SIGSEGV), "vm.max_map_count");
 }
 #endif
 

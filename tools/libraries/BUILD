@@ -29,5 +29,13 @@ cc_library(
     linkopts = ["-lfmt"],
 )
 
+cc_library(
+    name = "benchmark",
+    linkopts = [
+        "-lbenchmark_main",
+        "-lbenchmark",
+    ],
+)
+
 # Header only.
 cc_library(name = "cli11")

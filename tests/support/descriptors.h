@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+
+namespace weft {
+
+inline std::ptrdiff_t open_descriptors() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+}  // namespace weft

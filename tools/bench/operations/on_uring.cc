@@ -1,0 +1,3 @@
+#include "weft/tools/bench/operations/backend.h"
+
+void bench::run_program(const std::function<void()>& program) { program(); }
