@@ -10,6 +10,8 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         cmd = "sed -n '/^```cpp$$/,/^```$$/{/^```/!p}' $< > $@",
     )
     for page in [
+        "contexts",
+        "diagnostics",
         "executions",
         "fibers",
         "isolates",
@@ -29,6 +31,8 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         ],
     )
     for page in [
+        "contexts",
+        "diagnostics",
         "executions",
         "fibers",
         "isolates",

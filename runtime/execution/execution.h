@@ -87,7 +87,7 @@ class BasicExecution {
   // on_complete(Outcome<T>) and on_suspend(the dormant Execution), neither of which may park or
   // block.
   template <std::invocable<Outcome<T>> OnComplete, std::invocable<BasicExecution> OnSuspend>
-  void drive(OnComplete&& on_complete, OnSuspend&& on_suspend) && {
+  [[gnu::always_inline]] void drive(OnComplete&& on_complete, OnSuspend&& on_suspend) && {
     auto& package = get();
     BasicExecution self = std::move(*this);
     if (package.activate()) {
@@ -97,6 +97,7 @@ class BasicExecution {
       const detail::CallbackScope scope(&self);
       std::invoke(std::forward<OnComplete>(on_complete), std::move(outcome));
     } else {
+      package.expect_wake();
       const std::unique_ptr<detail::Package, PublishPark> publish_afterwards(&package);
       const detail::CallbackScope scope(&self);
       std::invoke(std::forward<OnSuspend>(on_suspend), std::move(self));

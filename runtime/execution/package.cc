@@ -29,7 +29,7 @@ Package::Package(ExecutionKind kind, std::pmr::memory_resource& memory,
 
 // Returns the state before. Acquire and release: each transition hands the package on.
 template <class Transition>
-ParkState Package::apply(Transition transition) {
+[[gnu::always_inline]] inline ParkState Package::apply(Transition transition) {
   ParkState before = state_.load(std::memory_order_relaxed);
   if (is_local()) {
     state_.store(transition(before), std::memory_order_relaxed);
@@ -57,7 +57,7 @@ void Package::notify_initial() {
   notify();
 }
 
-bool Package::activate() {
+void Package::begin_activation() {
   if (this_thread().callback == this) trap("an Execution cannot be driven inside its own on_ready");
   ticket_ = apply([](ParkState state) {
               if (state.phase() != Phase::fresh && state.phase() != Phase::ready) {
@@ -65,10 +65,9 @@ bool Package::activate() {
               }
               return state.in(Phase::running);
             }).ticket();
-  switch_to_body();
-  if (!finished_) add(on_ready_users_, 1);
-  return finished_;
 }
+
+void Package::expect_wake() { add(on_ready_users_, 1); }
 
 void Package::publish_park() {
   const Phase before = apply([](ParkState state) { return state.parked(); }).phase();
@@ -112,11 +111,6 @@ void Package::withdraw_wake() {
                 .ticket();
 }
 
-bool Package::suspend() {
-  switch_stack(this_thread(), *this, driver_);
-  return !cancelled_;
-}
-
 void Package::wake(ParkState::Ticket ticket) {
   if (apply([ticket](ParkState state) { return state.woken(ticket); }).is_parked_with(ticket)) {
     notify();
@@ -136,14 +130,6 @@ void Package::enter(Continuation* self, Continuation* from) {
   if (this_thread().context != nullptr) trap("an Execution ended with a Context open");
   package.finished_ = true;
   exit_stack(package.driver_);
-}
-
-void Package::switch_to_body() {
-  started_ = true;
-  // A callback may drive an Execution, whose body is then no part of the callback.
-  const void* callback = std::exchange(this_thread().callback, nullptr);
-  switch_stack(this_thread(), driver_, *this);
-  this_thread().callback = callback;
 }
 
 void Package::notify() {

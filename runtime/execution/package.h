@@ -43,8 +43,14 @@ class Package : private Continuation {
 
   // The owner's side.
   void notify_initial();
-  // Runs the body until it parks or ends. After a park (false), call publish_park().
-  bool activate();
+  // Runs the body until it parks or ends. After a park (false), call expect_wake(), and later
+  // publish_park().
+  [[gnu::always_inline]] bool activate() {
+    begin_activation();
+    switch_to_body();
+    return finished_;
+  }
+  void expect_wake();
   void publish_park();
   // Cancels the body if it is dormant, and gives up the owner's share.
   void abandon();
@@ -53,7 +59,10 @@ class Package : private Continuation {
   bool begin_park();
   ParkState::Ticket issue_wake();
   void withdraw_wake();
-  bool suspend();
+  [[gnu::always_inline]] bool suspend() {
+    switch_stack(*attached_thread(), *this, driver_);
+    return !cancelled_;
+  }
 
   // A Wake's side. It calls unpin() last, whether or not it woke.
   void wake(ParkState::Ticket ticket);
@@ -73,7 +82,15 @@ class Package : private Continuation {
   virtual void discard_on_ready() noexcept = 0;
 
   static void enter(Continuation* self, Continuation* from);
-  void switch_to_body();
+  void begin_activation();
+  [[gnu::always_inline]] void switch_to_body() {
+    started_ = true;
+    ThreadState& thread = this_thread();
+    // A callback may drive an Execution, whose body is then no part of the callback.
+    const void* callback = std::exchange(thread.callback, nullptr);
+    switch_stack(thread, driver_, *this);
+    attached_thread()->callback = callback;
+  }
   void notify();
   void release_on_ready();
   template <class Transition>

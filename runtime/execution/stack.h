@@ -41,6 +41,7 @@ class StackPool {
     stack.pool->cache_in(caches).put(stack, stack.pool->warm_);
   }
 
+  Depot& depot() { return warm_; }
   std::size_t stack_size() const { return stack_size_; }
   std::size_t guard_size() const { return guard_size_; }
 

@@ -58,7 +58,7 @@ class BasicParker {
   // a guard, destroyed just before the body continues. Fails with Error::cancelled once the
   // Execution has been destroyed; the body must then return.
   template <std::invocable<Wake> Register>
-  [[nodiscard]] Result<> park(Register&& register_wake) {
+  [[nodiscard, gnu::always_inline]] Result<> park(Register&& register_wake) {
     if (!package_.begin_park()) return detail::failure(Error::cancelled);
     [[maybe_unused]] const auto guard = call(std::forward<Register>(register_wake));
     if (!package_.suspend()) return detail::failure(Error::cancelled);

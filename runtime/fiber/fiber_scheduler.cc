@@ -8,7 +8,7 @@
 namespace weft::detail {
 
 FiberScheduler::FiberScheduler(const Settings& settings, unsigned blocking_threads)
-    : Scheduler(settings),
+    : Scheduler(settings, spare_records),
       door_(std::make_shared<Door>()),
       blocking_pool_(std::make_shared<BlockingPool>(blocking_threads)) {
   name_overflowing_fibers();
@@ -28,8 +28,6 @@ Label FiberScheduler::label_task(const ThreadState& thread) const {
 }
 
 void FiberScheduler::cancel_fibers() { for_each_fiber(*this, apply_cancel); }
-
-bool FiberScheduler::tidy() { return release_idle_records(); }
 
 std::expected<void, Problem> FiberScheduler::run_fibers(Until until) {
   for (;;) {

@@ -44,7 +44,6 @@ class FiberScheduler final : public Scheduler {
 
  private:
   void cancel_fibers() override;
-  bool tidy() override;
   bool has_fibers() const;
   std::expected<void, Problem> end_tasks();
   std::expected<void, Problem> name_stuck_fibers(Ending ending);

@@ -11,7 +11,6 @@ namespace {
 
 // Beyond so many idle records, their memory goes back to the system.
 constexpr std::size_t kWarmRecords = 4096;
-constexpr std::size_t kBatchesAtOnce = 8;
 
 // One page of records. Once released it reads as zeros, which is a record that is unlocked, belongs
 // to nobody and honours no ticket.
@@ -129,9 +128,16 @@ void put_away(FiberRecord& record) {
   make_available(block);
 }
 
+void put_away_all(Batch batch) {
+  while (batch.first != nullptr) {
+    put_away(static_cast<FiberRecord&>(*std::exchange(batch.first, batch.first->next_free)));
+  }
+}
+
 }  // namespace
 
-constinit Depot spare_records;
+// It always has a keeper, since a record may come back inside a section.
+constinit Depot spare_records(kWarmRecords, put_away_all, 1);
 
 FiberRecord* add_records(ThreadCaches& caches) {
   std::unique_lock lock(pool().mutex);
@@ -163,20 +169,6 @@ FiberRecord* add_records(ThreadCaches& caches) {
     give_back(caches, static_cast<FiberRecord&>(*std::exchange(free, free->next_free)));
   }
   return static_cast<FiberRecord*>(free);
-}
-
-bool release_idle_records() {
-  // A simulated run must not depend on what those before it have left.
-  const auto has_surplus = [] {
-    return spare_records.held() > kWarmRecords && hooks.observer == nullptr;
-  };
-  for (std::size_t batches = 0; has_surplus(); ++batches) {
-    if (batches == kBatchesAtOnce) return true;
-    for (Recyclable* next = spare_records.take().first; next != nullptr;) {
-      put_away(static_cast<FiberRecord&>(*std::exchange(next, next->next_free)));
-    }
-  }
-  return false;
 }
 
 std::vector<FiberRecord*> records_of(const Scheduler& scheduler) {

@@ -22,9 +22,6 @@ extern constinit Depot spare_records;
   caches.fibers.put(record, spare_records);
 }
 
-// Outside any section: gives the memory of some idle records back. Returns whether there are more.
-bool release_idle_records();
-
 // The records of the fibers that `scheduler` had a moment ago, in no order.
 std::vector<FiberRecord*> records_of(const Scheduler& scheduler);
 

@@ -21,6 +21,9 @@ template <class T, class Handler>
 struct RecvCase : CaseCore {
   using Value = std::invoke_result_t<Handler&, Result<T>>;
 
+  RecvCase(Channel<T>& from, Handler then, Site call)
+      : CaseCore(call), source(from), handler(std::move(then)) {}
+
   CaseCore* prepare() {
     channel = &source.core_;
     queue = &channel->receivers;
@@ -48,6 +51,9 @@ struct RecvCase : CaseCore {
 template <class T, class Item, class Handler>
 struct SendCase : CaseCore {
   using Value = std::invoke_result_t<Handler&, Result<>>;
+
+  SendCase(Channel<T>& to, Item what, Handler then, Site call)
+      : CaseCore(call), target(to), item(std::forward<Item>(what)), handler(std::move(then)) {}
 
   CaseCore* prepare() {
     channel = &target.core_;
@@ -95,7 +101,7 @@ Result<Value> finish_case(Case& chosen) {
 template <class T, std::invocable<Result<T>> Handler>
 detail::RecvCase<T, Handler> on_recv(Channel<T>& channel, Handler handler,
                                      Site site = Site::current()) {
-  return {{.site = site}, channel, std::move(handler)};
+  return {channel, std::move(handler), site};
 }
 
 // The handler gets success or Error::closed. `item` is moved from only if it is sent, and must live
@@ -104,20 +110,20 @@ template <class T, std::invocable<Result<>> Handler>
 detail::SendCase<T, T&, Handler> on_send(Channel<T>& channel, std::type_identity_t<T>&& item,
                                          Handler handler, Site site = Site::current()) {
   T& callers = item;
-  return {{.site = site}, channel, callers, std::move(handler)};
+  return {channel, callers, std::move(handler), site};
 }
 
 template <std::copy_constructible T, std::invocable<Result<>> Handler>
 detail::SendCase<T, T, Handler> on_send(Channel<T>& channel, const std::type_identity_t<T>& item,
                                         Handler handler, Site site = Site::current()) {
-  return {{.site = site}, channel, item, std::move(handler)};
+  return {channel, item, std::move(handler), site};
 }
 
 // It happens only if no channel is ready, so with 0s the select does not wait for one.
 template <std::invocable Handler>
 detail::DeadlineCase<Handler> on_deadline(Deadline deadline, Handler handler,
                                           Site site = Site::current()) {
-  return {{.deadline = deadline, .site = site}, std::move(handler)};
+  return {detail::CaseCore(site, deadline), std::move(handler)};
 }
 
 // Exactly one case happens, and this returns what its handler does, which may block. If several
@@ -138,7 +144,7 @@ template <detail::SelectCase... Cases, class Value = std::common_type_t<typename
 template <detail::SelectCase Case>
 [[nodiscard]] Result<typename Case::Value> select(std::vector<Case> cases, Deadline deadline = {},
                                                   Site site = Site::current()) {
-  detail::CaseCore timeout{.deadline = deadline};
+  detail::CaseCore timeout(site, deadline);
   std::vector<detail::CaseCore*> all;
   all.reserve(cases.size() + 1);
   for (Case& each : cases) all.push_back(each.prepare());

@@ -12,6 +12,9 @@
 namespace weft::detail {
 
 struct CaseCore {
+  // It leaves the waiter alone: zeroing that would double the time of a select that is ready.
+  explicit CaseCore(Site call, Deadline end = {}) : deadline(end), site(call) {}
+
   // Makes the transfer if it can without waiting. Null for a deadline.
   ChannelCore::Attempt (*attempt)(CaseCore&, ThreadState&) = nullptr;
   ChannelCore* channel = nullptr;
@@ -21,7 +24,7 @@ struct CaseCore {
   Site site;
 
   bool is_closed = false;  // Once it has been chosen.
-  CaseWaiter waiter{};
+  CaseWaiter waiter;
 };
 
 // Waits for one case to happen, and returns its index. Fails with Error::cancelled.

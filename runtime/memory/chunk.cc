@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <mutex>
+#include <tuple>
 
 #include "weft/runtime/memory/recycled.h"
 #include "weft/runtime/platform/list.h"
@@ -77,8 +78,9 @@ struct alignas(kGranule) Chunk {
 // The split chunks of one thread, or of one that has ended. It is never destroyed.
 class Holes {
  public:
-  Extent take(std::size_t size) {
-    if (!has_any_.load(std::memory_order_relaxed)) return {};
+  bool may_have_any() const { return has_any_.load(std::memory_order_relaxed); }
+
+  [[gnu::noinline]] Extent take(std::size_t size) {
     const std::lock_guard lock(mutex_);
     while (Chunk* chunk = chunks_.front()) {
       const FreeMap::Run run = chunk->free.longest();
@@ -93,7 +95,7 @@ class Holes {
   }
 
   // Returns whether that was the last piece.
-  bool put(Extent piece) {
+  [[gnu::noinline]] bool put(Extent piece) {
     Chunk& chunk = *piece.chunk;
     const std::size_t size = piece.end - piece.begin;
     const std::lock_guard lock(mutex_);
@@ -120,7 +122,7 @@ class Holes {
 
 Extent take_extent(ThreadCaches& caches, std::size_t size) {
   const bool is_large = size > kLargestExtent;
-  if (!is_large && caches.holes != nullptr) {
+  if (!is_large && caches.holes != nullptr && caches.holes->may_have_any()) {
     if (const Extent hole = caches.holes->take(size); hole.chunk != nullptr) return hole;
   }
   void* memory =
@@ -143,10 +145,11 @@ void prepare_to_split(ThreadCaches& caches, Chunk& chunk) {
   chunk.home = caches.holes;
 }
 
-void give_back(ThreadCaches& caches, Extent extent) {
-  Chunk* chunk = extent.chunk;
-  poison(extent.begin, extent.end - extent.begin);
-  if (chunk->home != nullptr && !chunk->home->put(extent)) return;
+void give_back(ThreadCaches& caches, const Extent& extent) {
+  auto [chunk, begin, end] =
+      std::tuple(extent.chunk, extent.begin, extent.end);  // It may lie in itself.
+  poison(begin, end - begin);
+  if (chunk->home != nullptr && !chunk->home->put({chunk, begin, end})) return;
   chunk->is_large ? ::operator delete(chunk) : Chunks::give_back(caches, chunk);
 }
 

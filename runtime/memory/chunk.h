@@ -32,6 +32,6 @@ Extent take_extent(ThreadCaches& caches, std::size_t size);
 void prepare_to_split(ThreadCaches& caches, Chunk& chunk);
 
 // Any thread may give back. Pieces are for a chunk that has been prepared.
-void give_back(ThreadCaches& caches, Extent extent);
+void give_back(ThreadCaches& caches, const Extent& extent);
 
 }  // namespace weft::detail

@@ -19,7 +19,7 @@ std::size_t cost_of(const Problem& problem) {
 
 }  // namespace
 
-Result<OpenContext> Context::open(const ContextOptions& options) {
+[[gnu::flatten]] Result<OpenContext> Context::open(const ContextOptions& options) {
   if (options.name.size() > sizeof name_) return failure(Error::bad_setting);
   ThreadState& thread = this_thread();
   void* memory = Contexts::take(*thread.caches);
@@ -129,11 +129,7 @@ void ContextAccess::share_and_pin(Context& context) {
   pin(context);
 }
 
-bool ContextAccess::may_leave(const Context& context) {
-  return Context::current() == &context && context.pins_.load(std::memory_order_acquire) == 0;
-}
-
-void ContextAccess::destroy(Context& context, Context* next) {
+[[gnu::flatten]] void ContextAccess::destroy(Context& context, Context* next) {
   context.is_closing_ = true;
   if (!context.mortals_.empty()) {
     while (Mortal* mortal = context.mortals_.pop_front()) mortal->kind->destroy(*mortal);

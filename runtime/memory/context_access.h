@@ -30,7 +30,9 @@ struct ContextAccess {
   static void share_and_pin(Context& context);
 
   // Whether it is current and not pinned.
-  static bool may_leave(const Context& context);
+  static bool may_leave(const Context& context) {
+    return Context::current() == &context && context.pins_.load(std::memory_order_acquire) == 0;
+  }
   // It must be current. Then `next` is.
   static void destroy(Context& context, Context* next);
 

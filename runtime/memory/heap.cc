@@ -53,29 +53,37 @@ Heap::~Heap() {
   ThreadCaches& caches = *this_thread().caches;
   while (newest_ != nullptr) {
     const Span& span = *std::exchange(newest_, newest_->older);
-    Extent rest = span.extent;
-    if (!span.has_moved) [[likely]] {
-      give_back(caches, rest);
-      continue;
-    }
-    // The first and last pieces hold the span and its table, so they go last.
-    Extent first{};
-    for (const Entry& entry : entries_of(span) | std::views::reverse) {
-      if (entry.has_moved == 0) continue;
-      const Extent moved = span.extent_of(entry);
-      const Extent gap{rest.chunk, std::exchange(rest.begin, moved.end), moved.begin};
-      if (first.chunk == nullptr) {
-        first = gap;
-      } else if (gap.begin != gap.end) {
-        give_back(caches, gap);
-      }
-    }
-    give_back(caches, first);
-    give_back(caches, rest);
+    span.has_moved ? give_back_rest(caches, span) : give_back(caches, span.extent);
   }
   if (index_ == nullptr) return;
   for (const auto& [start, allocation] : index_->adopted) give_back(caches, allocation.extent);
   delete index_;
+}
+
+[[gnu::noinline]] void Heap::give_back_rest(ThreadCaches& caches, const Span& span) const {
+  // The first and last pieces hold the span and its table, so they go last.
+  Extent first{};
+  Extent rest = span.extent;
+  for (const Entry& entry : entries_of(span) | std::views::reverse) {
+    if (entry.has_moved == 0) continue;
+    const Extent moved = span.extent_of(entry);
+    const Extent gap{rest.chunk, std::exchange(rest.begin, moved.end), moved.begin};
+    if (first.chunk == nullptr) {
+      first = gap;
+    } else if (gap.begin != gap.end) {
+      give_back(caches, gap);
+    }
+  }
+  give_back(caches, first);
+  give_back(caches, rest);
+}
+
+[[gnu::always_inline]] inline Heap::Span* Heap::add_span(std::size_t size) {
+  const Extent extent = take_extent(*this_thread().caches, size);
+  if (extent.chunk == nullptr) return nullptr;
+  unpoison(extent.begin, sizeof(Span));
+  return newest_ = new (extent.begin)
+             Span{{extent.chunk, extent.begin, extent.end}, newest_, extent.end, 0, false};
 }
 
 std::byte* Heap::allocate(std::size_t size, std::size_t alignment, bool is_object) {
@@ -100,13 +108,6 @@ std::byte* Heap::allocate(std::size_t size, std::size_t alignment, bool is_objec
   }
   cursor_ = align_up(cursor_, alignment);
   return bump(size, is_object);
-}
-
-Heap::Span* Heap::add_span(std::size_t size) {
-  const Extent extent = take_extent(*this_thread().caches, size);
-  if (extent.chunk == nullptr) return nullptr;
-  unpoison(extent.begin, sizeof(Span));
-  return newest_ = new (extent.begin) Span{extent, newest_, extent.end, 0, false};
 }
 
 // The newest first.

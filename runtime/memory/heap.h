@@ -89,6 +89,7 @@ class Heap {
   }
 
   Span* add_span(std::size_t size);
+  void give_back_rest(ThreadCaches& caches, const Span& span) const;
   Span* span_at(const std::byte* address);
   std::span<Entry> entries_of(const Span& span) const;
   std::pair<Span*, Entry*> entry_at(const std::byte* address);

@@ -86,7 +86,7 @@ class Map {
   }
 
   // Whether both name the same map.
-  bool operator==(const Map&) const = default;
+  bool operator==(const Map& other) const { return buckets_ == other.buckets_; }
 
   // The entries go last, so that the map is the source's until all of it has moved.
   void export_members(Exporter& exporter)

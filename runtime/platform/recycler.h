@@ -23,13 +23,22 @@ struct Batch {
 // Any thread may use it. It is never destroyed.
 class Depot {
  public:
-  // `discard` gets each batch that arrives while `limit` items are held.
-  constexpr explicit Depot(std::size_t limit = -1, void (*discard)(Batch) = nullptr)
-      : limit_(limit), discard_(discard) {}
+  // `discard` gets each batch that arrives while `limit` items are held, unless there is a keeper.
+  constexpr explicit Depot(std::size_t limit = -1, void (*discard)(Batch) = nullptr,
+                           unsigned keepers = 0)
+      : keepers_(keepers), limit_(limit), discard_(discard) {}
 
   void put(Batch batch);
   Batch take();  // Empty if there is none.
-  std::size_t held() const { return held_.load(std::memory_order_relaxed); }
+
+  // A keeper discards the surplus itself, once that is stale.
+  void add_keeper() { ++keepers_; }
+  void remove_keeper() { --keepers_; }
+  bool has_surplus() const { return held() > limit_; }
+  // What has lain here since the last call becomes stale.
+  void age();
+  // One batch. Returns false if there was none.
+  bool discard_stale();
 
  private:
   struct Shelf {
@@ -37,10 +46,17 @@ class Depot {
     Shelf* below;
   };
 
+  std::size_t held() const { return held_.load(std::memory_order_relaxed); }
+  Batch take_top();
+
   std::mutex mutex_;
   Shelf* top_ = nullptr;
   Shelf* unused_ = nullptr;
-  std::atomic<std::size_t> held_ = 0;  // Written under the mutex.
+  // These three are written under the mutex.
+  std::atomic<std::size_t> held_ = 0;
+  std::atomic<std::size_t> stale_ = 0;
+  std::size_t least_held_ = 0;  // Since the last aging.
+  std::atomic<unsigned> keepers_;
   std::size_t limit_;
   void (*discard_)(Batch);
 };

@@ -78,7 +78,8 @@ void Idler::sleep() {
   using Rest = Sleepers::Rest;
   Scheduler& scheduler = worker_.scheduler_;
   Sleepers& sleepers = worker_.sleepers_;
-  Deadline deadline = worker_.or_alarm(worker_.next_deadline());
+  Deadline deadline = std::min(worker_.or_alarm(worker_.next_deadline()).time(),
+                               scheduler.tidier_.next_time().time());
   const Rest rest = sleepers.lie_down(
       worker_.sleeper_, scheduler.size, quiet_naps_ >= kQuietNapsBeforeSleep,
       [this] { return worker_.has_mail(); }, [&] { return scheduler.nothing_pending(); });

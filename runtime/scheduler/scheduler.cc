@@ -26,8 +26,11 @@ class Scheduler::OutsideCall {
   InternalAtomic<unsigned>* calls_ = nullptr;
 };
 
-Scheduler::Scheduler(const Settings& settings)
-    : wind_down_(settings.grace), settings_(settings), elastic_(settings.workers == 0) {
+Scheduler::Scheduler(const Settings& settings, Depot& task_records)
+    : wind_down_(settings.grace),
+      settings_(settings),
+      tidier_(settings.stacks.depot(), task_records),
+      elastic_(settings.workers == 0) {
   constexpr unsigned kUsualGrowth = 8;
   workers_.reserve(std::max(settings.workers, kUsualGrowth));
   threads_.reserve(workers_.capacity());
@@ -45,10 +48,10 @@ Result<Scheduler::Ending> Scheduler::run(Until until) {
   if (this_thread().worker != nullptr) trap("a runtime cannot be run from a fiber or an isolate");
   if (running_.exchange(true, std::memory_order_acquire)) trap("this runtime is already running");
   const std::unique_ptr<Scheduler, void (*)(Scheduler*)> end_of_run(this, [](Scheduler* self) {
-    while (self->tidy()) {
-    }
+    self->tidier_.end();
     self->running_.store(false, std::memory_order_release);
   });
+  tidier_.begin();
   until_ = until;
   // Work may come from outside just as the workers agree that there is none.
   for (;;) {

@@ -6,6 +6,7 @@
 
 #include "weft/runtime/execution/stack.h"
 #include "weft/runtime/scheduler/task_info.h"
+#include "weft/runtime/scheduler/tidier.h"
 #include "weft/runtime/scheduler/wind_down.h"
 #include "weft/runtime/scheduler/worker.h"
 
@@ -44,7 +45,7 @@ class Scheduler : public Crew {
     Clock::duration longest_slice;
   };
 
-  explicit Scheduler(const Settings& settings);
+  Scheduler(const Settings& settings, Depot& task_records);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
@@ -113,8 +114,6 @@ class Scheduler : public Crew {
 
   // On a worker, while others run.
   virtual void cancel_fibers() = 0;
-  // Gives some idle memory back. Returns whether there is more.
-  virtual bool tidy() = 0;
 
   Result<> run_workers();
   void add_worker() override;
@@ -132,6 +131,7 @@ class Scheduler : public Crew {
   InternalAtomic<bool> stopping_;
   WindDown wind_down_;
   Settings settings_;
+  Tidier tidier_;
   Until until_ = Until::idle;
   bool elastic_;
   InternalAtomic<bool> running_;

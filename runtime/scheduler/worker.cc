@@ -59,7 +59,7 @@ void Worker::run() {
     poll();
     if (hooks.director != nullptr) {
       follow(*hooks.director);
-    } else if (const bool has_more_to_tidy = scheduler_.tidy(); has_ready_tasks()) {
+    } else if (const bool has_more_to_tidy = scheduler_.tidier_.tidy(); has_ready_tasks()) {
       idler.stop_idling();
       run_tick();
     } else if (!has_more_to_tidy) {

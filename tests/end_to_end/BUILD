@@ -26,6 +26,8 @@ weft_test(
     name = "programs_test",
     srcs = ["programs_test.cc"],
     data = [
+        "//docs:contexts",
+        "//docs:diagnostics",
         "//docs:executions",
         "//docs:fibers",
         "//docs:isolates",

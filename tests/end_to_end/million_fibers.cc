@@ -44,8 +44,17 @@ int main() {
   const auto print = [&] {
     std::cout << (resident_bytes() - before) / kFibers << '\n' << std::flush;
   };
-  runtime.run([&] { park_a_million(print); }).value();
-  print();
+  const auto await_return = [&] {
+    for (int looks = 0; looks < 1000 && resident_bytes() - before > 20 * kFibers; ++looks) {
+      usleep(100'000);
+    }
+  };
+  const auto main = [&] {
+    park_a_million(print);
+    weft::blocking(await_return).value();  // The worker sleeps meanwhile.
+    print();
+  };
+  runtime.run(main).value();
   runtime.run([] { park_a_million([] { weft::go({.name = "last"}, descend, 0).value(); }); })
       .value();
 }

@@ -101,7 +101,8 @@ TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
 
 TEST(Docs, ProgramsPrintWhatTheySay) {
   SKIP_WITHOUT_IO_URING();
-  for (const std::string page : {"executions", "fibers", "isolates", "sockets"}) {
+  for (const std::string page :
+       {"contexts", "diagnostics", "executions", "fibers", "isolates", "sockets"}) {
     const auto [status, output] = Process({"docs/" + page}).finish();
     EXPECT_EQ(status, 0) << page;
     EXPECT_EQ(output, "6\n") << page;
