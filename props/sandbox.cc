@@ -229,7 +229,7 @@ void Sandbox::run_on_fiber(const Case& test) {
          result.error().message, {});
   }
   if (!body_has_returned_) {
-    fail(FailureKind::trap, "the runtime was stopped before the property's body returned", {});
+    fail(FailureKind::trap, "the run ended before the property's body returned", {});
   }
   const RunResult ended = runtime.shutdown();
   if (!ended && ended.error().code == Error::deadlock) {

@@ -9,12 +9,14 @@ weft_library(
         "fiber.h",
         "io.h",
         "isolate.h",
+        "supervision.h",
     ],
     deps = [
         ":standalone",
         "//runtime/fiber",
         "//runtime/io",
         "//runtime/isolate",
+        "//runtime/supervision",
     ],
 )
 

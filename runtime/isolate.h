@@ -3,8 +3,12 @@
 
 // IWYU pragma: begin_exports
 #include "weft/runtime/isolate/boot.h"
+#include "weft/runtime/isolate/call.h"
 #include "weft/runtime/isolate/handle.h"
+#include "weft/runtime/isolate/monitor.h"
+#include "weft/runtime/isolate/names.h"
 #include "weft/runtime/isolate/next.h"
+#include "weft/runtime/isolate/scratch.h"
 #include "weft/runtime/isolate/spawn.h"
 #include "weft/runtime/isolate/spec.h"
 #include "weft/runtime/isolate/stage.h"

@@ -32,7 +32,7 @@ class Dispatcher final : public detail::Director {
   // The fiber or isolate whose code is running, or else the thread.
   Actor& acting() const {
     const detail::ThreadState& state = *current_->state;
-    const detail::Task* task = state.call != nullptr ? state.call->task : state.fiber;
+    const detail::Task* task = state.activation != nullptr ? state.activation->task : state.fiber;
     return task != nullptr ? actors_[task->tag] : *current_->self;
   }
   Actor& add_actor();

@@ -93,6 +93,10 @@ const char* verb(Action action) {
       return "select";
     case Action::drain:
       return "drain";
+    case Action::call:
+      return "call";
+    case Action::monitor:
+      return "monitor";
     case Action::offload:
       return "blocking";
     case Action::begin_job:

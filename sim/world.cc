@@ -107,7 +107,7 @@ Clock::time_point World::read_clock() {
   const Thread& thread = dispatcher.current();
 
   const detail::ThreadState& state = *thread.state;
-  if (state.fiber == nullptr && state.call == nullptr) return;
+  if (state.fiber == nullptr && state.activation == nullptr) return;
   begin_aside();
   // A report runs the user's sink, which must not find the runtime half way through something.
   if (!state.gate->is_in_use()) {

@@ -19,11 +19,12 @@ void echo_stream(weft::TcpStream stream) {
 }
 
 struct Connection {
-  weft::Next init() { return weft::stage::recv(stream) ? weft::wait_io : weft::done; }
+  weft::Next init() { return weft::stage::recv(*this, stream) ? weft::wait_io : weft::done; }
 
   weft::Next on(weft::Received received) {
     if (!received.bytes || received.bytes->empty()) return weft::done;
-    return weft::stage::send(stream, std::move(*received.bytes)) ? weft::wait_io : weft::done;
+    return weft::stage::send(*this, stream, std::move(*received.bytes)) ? weft::wait_io
+                                                                        : weft::done;
   }
 
   weft::Next on(weft::Sent sent) { return sent.error ? weft::done : init(); }

@@ -22,6 +22,26 @@ weft_library(
 )
 
 weft_test(
+    name = "supervision_test",
+    srcs = ["supervision_test.cc"],
+    deps = [
+        ":programs",
+        ":trees",
+    ],
+)
+
+weft_library(
+    name = "trees",
+    testonly = True,
+    srcs = ["tree.cc"],
+    hdrs = ["tree.h"],
+    deps = [
+        "//runtime",
+        "//tools/libraries:rapidcheck",
+    ],
+)
+
+weft_test(
     name = "programs_test",
     srcs = ["programs_test.cc"],
     deps = [":programs"],

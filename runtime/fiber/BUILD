@@ -8,6 +8,7 @@ weft_library(
         "//runtime:__pkg__",
         "//runtime/io:__pkg__",
         "//runtime/isolate:__pkg__",
+        "//runtime/supervision:__pkg__",
         "//sim:__pkg__",
     ],
     deps = [

@@ -120,6 +120,11 @@ class Fiber {
   // False if default-constructed or moved from. Then it can only be compared.
   explicit operator bool() const { return record_ != nullptr; }
 
+  // For the layers built on fibers.
+  friend detail::FiberRecord& record_of(const Fiber& fiber, Site site) {
+    return fiber.record(site);
+  }
+
  private:
   template <class U>
   friend class Fiber;

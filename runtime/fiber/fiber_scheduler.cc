@@ -1,8 +1,10 @@
 #include "weft/runtime/fiber/fiber_scheduler.h"
 
+#include <mutex>
+
 #include "weft/runtime/fiber/blocking_pool.h"
+#include "weft/runtime/fiber/faults.h"
 #include "weft/runtime/fiber/lifecycle.h"
-#include "weft/runtime/fiber/overflow.h"
 #include "weft/runtime/fiber/registry.h"
 
 namespace weft::detail {
@@ -11,7 +13,7 @@ FiberScheduler::FiberScheduler(const Settings& settings, unsigned blocking_threa
     : Scheduler(settings, spare_records),
       door_(std::make_shared<Door>()),
       blocking_pool_(std::make_shared<BlockingPool>(blocking_threads)) {
-  name_overflowing_fibers();
+  name_faulting_tasks();
 }
 
 bool FiberScheduler::has_fibers() const {
@@ -23,16 +25,29 @@ bool FiberScheduler::has_fibers() const {
 std::string FiberScheduler::describe_waits() { return describe_fibers(*this); }
 
 Label FiberScheduler::label_task(const ThreadState& thread) const {
-  if (thread.call != nullptr) return extension()->label(*thread.call);
+  if (thread.activation != nullptr) return extension()->label(*thread.activation);
   return thread.fiber != nullptr ? static_cast<FiberRecord*>(thread.fiber)->label() : Label();
 }
 
 void FiberScheduler::cancel_fibers() { for_each_fiber(*this, apply_cancel); }
 
+void FiberScheduler::tell_fibers_of_drain() {
+  for_each_fiber(*this, [](ThreadState& thread, FiberRecord& fiber) {
+    if (fiber.frame->ends_on_drain) apply_cancel(thread, fiber);
+  });
+}
+
+void FiberScheduler::fail(Problem problem) {
+  const std::lock_guard lock(failure_lock_);
+  if (!failure_) failure_ = std::move(problem);
+  stop();
+}
+
 std::expected<void, Problem> FiberScheduler::run_fibers(Until until) {
   for (;;) {
     const Result<Ending> ending = run(until);
     if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
+    if (failure_) return std::unexpected(*std::exchange(failure_, std::nullopt));
     if (*ending == Ending::stopped || !has_fibers()) return {};
     auto outcome = name_stuck_fibers(*ending);
     // Another thread may spawn or wake a fiber just as the run ends.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "weft/runtime/fiber/door.h"
@@ -35,6 +36,9 @@ class FiberScheduler final : public Scheduler {
   std::string describe_waits() override;
   Label label_task(const ThreadState& thread) const override;
 
+  // Ends the run, which then fails with the first such problem.
+  void fail(Problem problem);
+
   // These are for between runs.
 
   // Runs until the end, and names the fibers that are stuck then.
@@ -44,11 +48,14 @@ class FiberScheduler final : public Scheduler {
 
  private:
   void cancel_fibers() override;
+  void tell_fibers_of_drain() override;
   bool has_fibers() const;
   std::expected<void, Problem> end_tasks();
   std::expected<void, Problem> name_stuck_fibers(Ending ending);
 
   std::atomic<std::uint64_t> outside_fibers_ = 0;
+  SpinLock failure_lock_;
+  std::optional<Problem> failure_;
   std::shared_ptr<Door> door_;
   std::shared_ptr<BlockingPool> blocking_pool_;
 };

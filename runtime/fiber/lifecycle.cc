@@ -1,5 +1,6 @@
 #include "weft/runtime/fiber/lifecycle.h"
 
+#include "weft/runtime/fiber/end_watcher.h"
 #include "weft/runtime/memory/context_access.h"
 
 namespace weft::detail {
@@ -75,7 +76,7 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
   auto* frame = new (top) FiberFrame;
   frame->stack = stack;
   frame->site = site;
-  frame->discard = false;
+  frame->discard = frame->is_idle = frame->ends_on_drain = false;
   frame->locks_held = frame->shields = 0;
   frame->given_context = nullptr;
   frame->locals = nullptr;
@@ -206,11 +207,15 @@ void end_fiber(FiberRecord& self, State state) {
   bool is_last = false;
   for (bool has_joiners = true; has_joiners;) {
     WakeTicket joiner;
+    const EndWatcher* watcher = nullptr;
     {
       const Hold hold(*thread, self.bias);
       // Written once: from then on, joiners read it without a hold.
       if (!self.has_ended()) self.state = state;
-      if (!self.joiners.empty()) joiner = serve_first(self.joiners);
+      if (const Waiter* first = self.joiners.front()) {
+        joiner = serve_first(self.joiners);
+        if (!joiner) watcher = static_cast<const EndWatcher*>(first);
+      }
       has_joiners = !self.joiners.empty();
       if (!has_joiners) {
         is_last = self.references == 1;
@@ -221,6 +226,9 @@ void end_fiber(FiberRecord& self, State state) {
       }
     }
     if (joiner) wake(*thread, joiner);
+    if (watcher != nullptr) [[unlikely]] {
+      thread->scheduler->post(*watcher->parcel, watcher->worker);
+    }
   }
   if (is_last && self.destroy_result != nullptr) [[unlikely]] {
     thread->gate->leave();

@@ -88,6 +88,13 @@ void apply_cancel(ThreadState& inside, FiberRecord& fiber) {
   schedule(inside, fiber);
 }
 
+void cancel_on_drain(FiberRecord& self) {
+  const Section section;
+  const Hold hold(section.thread(), self.bias);
+  self.frame->ends_on_drain = true;
+  if (section.thread().scheduler->wind_down().is_draining()) apply_cancel(section.thread(), self);
+}
+
 void call_on_worker(unsigned worker, const std::function<void()>& job, const char* words,
                     Site site) {
   FiberRecord& self = blocking_fiber(site);

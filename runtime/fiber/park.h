@@ -85,6 +85,21 @@ void cancel(FiberRecord& fiber);
 // The same, with the record held.
 void apply_cancel(ThreadState& inside, FiberRecord& fiber);
 
+// For the running fiber: a drain cancels it at its beginning, and not at its deadline.
+void cancel_on_drain(FiberRecord& self);
+
+// While one lives, the running fiber's waits are no deadlock, like an isolate's wait for mail.
+class IdleWait {
+ public:
+  explicit IdleWait(FiberRecord& self) : frame_(*self.frame) { frame_.is_idle = true; }
+  IdleWait(const IdleWait&) = delete;
+  IdleWait& operator=(const IdleWait&) = delete;
+  ~IdleWait() { frame_.is_idle = false; }
+
+ private:
+  FiberFrame& frame_;
+};
+
 // Something to do after the fiber has left its stack and before it counts as parked.
 struct Commit {
   bool (*function)(void* argument) = nullptr;  // Returns false to call the park off.

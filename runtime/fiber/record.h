@@ -77,6 +77,8 @@ struct FiberFrame {
   std::uint64_t serial;   // How many fibers its creator had made.
   std::uint16_t creator;  // A worker, or kAnyWorker from outside.
   bool discard;           // If it has not begun, it is not to.
+  bool is_idle;           // See IdleWait.
+  bool ends_on_drain;
   unsigned locks_held;
   unsigned shields;
   Context* given_context;

@@ -33,7 +33,7 @@ void look_at_fibers(const Scheduler& scheduler, const std::function<void(FiberRe
   }
 }
 
-std::vector<TaskInfo> list_fibers(const Scheduler& scheduler) {
+std::vector<TaskInfo> list_fibers(const Scheduler& scheduler, bool with_idle_ones = true) {
   struct Entry {
     decltype(seniority(nullptr)) order;
     TaskInfo info;
@@ -42,6 +42,7 @@ std::vector<TaskInfo> list_fibers(const Scheduler& scheduler) {
   std::vector<Entry> entries;
   std::unordered_map<const FiberRecord*, std::size_t> places;
   look_at_fibers(scheduler, [&](const FiberRecord& fiber) {
+    if (!with_idle_ones && fiber.is_parked() && fiber.frame->is_idle) return;
     places[&fiber] = entries.size();
     Entry& entry = entries.emplace_back(
         Entry{seniority(&fiber),
@@ -109,7 +110,7 @@ std::string describe_fibers(const Scheduler& scheduler) {
   constexpr std::size_t kMostLines = 20;
   std::string lines;
   std::size_t count = 0;
-  for (const TaskInfo& fiber : list_fibers(scheduler)) {
+  for (const TaskInfo& fiber : list_fibers(scheduler, scheduler.wind_down().is_cancelling())) {
     if (fiber.state == State::unscheduled || ++count > kMostLines) continue;
     lines += "\n  " + fiber.to_string();
   }

@@ -27,7 +27,7 @@ void for_each_fiber(const Scheduler& scheduler,
 std::vector<TaskInfo> list_tasks(Scheduler& scheduler, Site site);
 std::vector<WorkerCounters> counters_of(const Scheduler& scheduler);
 
-// One line for each fiber that has been scheduled: what it waits for, and where.
+// One line for each fiber that has been scheduled and is not idle: what it waits for, and where.
 std::string describe_fibers(const Scheduler& scheduler);
 
 bool any_is_runnable(const Scheduler& scheduler);

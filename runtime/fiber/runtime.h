@@ -27,8 +27,8 @@ struct RuntimeOptions {
 };
 
 // A failed run is a deadlock (Error::deadlock, and the message says who waits for what), fibers
-// that outlast a drain's grace (Error::timed_out), a bad option (Error::bad_setting), or a backend
-// that could not start.
+// that outlast a drain's grace (Error::timed_out), a root supervisor that gave up
+// (Error::escalated), a bad option (Error::bad_setting), or a backend that could not start.
 using RunResult = std::expected<void, Problem>;
 
 // A pool of workers, and the fibers and isolates on them.
@@ -80,10 +80,11 @@ class Runtime {
   // thread and from a signal handler.
   void stop() { scheduler_.stop(); }
 
-  // Winds the runtime down, for good. New I/O fails with Error::cancelled, except in a Shield, and
-  // all else goes on. At the deadline, or as soon as nothing more can happen, every fiber and
-  // operation is cancelled, every isolate ends and spawns fail. The run returns when the fibers
-  // have. Safe from any thread and from a signal handler; of several deadlines the earliest counts.
+  // Winds the runtime down, for good. New I/O fails with Error::cancelled, except in a Shield.
+  // Isolates get Shutdown, supervisors stop their children, and all else goes on. At the deadline,
+  // or as soon as nothing more can happen, every fiber and operation is cancelled, every isolate
+  // ends and spawns fail. The run returns when the fibers have. Safe from any thread and from a
+  // signal handler; of several deadlines the earliest counts.
   void drain(Deadline deadline) { scheduler_.drain(deadline); }
   // False once a drain has begun.
   bool accepting_io() const { return !scheduler_.wind_down().is_draining(); }

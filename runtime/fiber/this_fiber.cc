@@ -26,8 +26,11 @@ bool detail::may_start_io(const ThreadState& thread) {
   if (thread.scheduler == nullptr) return true;
   const WindDown& wind_down = thread.scheduler->wind_down();
   if (!wind_down.is_draining()) return true;
-  const auto* fiber = static_cast<const FiberRecord*>(thread.fiber);
-  return fiber != nullptr && fiber->frame->shields != 0 && !wind_down.has_expired();
+  if (wind_down.has_expired()) return false;
+  if (thread.activation != nullptr)
+    return thread.scheduler->extension()->is_cleaning_up(*thread.activation);
+  return thread.fiber != nullptr &&
+         static_cast<const FiberRecord*>(thread.fiber)->frame->shields != 0;
 }
 
 bool accepting_io(Site site) {

@@ -6,6 +6,7 @@ weft_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//runtime:__pkg__",
+        "//runtime/supervision:__pkg__",
     ],
     deps = [
         "//runtime/fiber",

@@ -30,7 +30,7 @@ Arena::Arena(Shard& shard, unsigned type_index, const IsolateSpec::Entry& entry)
 Result<> Arena::reserve() {
   if (Result<> reserved = memory_.reserve(slot_count_ * stride_); !reserved) return reserved;
   slots_ = memory_.data();
-  return reserved_messages_.reserve(&shard_, reserved_count_);
+  return reserved_messages_.reserve(&shard_, reserved_count_, kLargeEnvelope);
 }
 
 Slot* Arena::add_slot() {
@@ -51,13 +51,14 @@ void Arena::announce(Slot& slot, Site site) {
 [[gnu::always_inline]] inline void Arena::free_slot(Slot& slot) {
   const bool was_built = (std::exchange(slot.flags, 0) & Slot::kLive) != 0;
   if (destroy_ != nullptr && was_built) destroy_(isolate_in(slot));
+  slot.has_had_shutdown = slot.is_supervised = slot.pending_operations = 0;
 
   if (slot.read_admission() != 0) [[likely]] {
     slot.next = std::exchange(free_slots_, &slot);
   }
 }
 
-[[gnu::always_inline]] inline void Arena::end(Slot& slot, Turn& turn) {
+[[gnu::always_inline]] inline bool Arena::end(Slot& slot, Turn& turn, const Crash* crash) {
   // A plain store will do. If a sender's compare-exchange came first, its message arrives with the
   // old id and is dropped; if not, that fails. Rather than wrap round and honour old ids, a slot
   // goes out of use.
@@ -67,18 +68,29 @@ void Arena::announce(Slot& slot, Site site) {
   // What runs from here on is no handler.
   turn.self = IsolateId().bits();
   if (!turn.staged.empty() || !slot.claims.empty() || !slot.mailbox.empty()) [[unlikely]] {
-    drop_belongings(slot, turn);
-    if (!slot.claims.empty()) return;  // The kernel may still be using its buffers and sockets.
+    return end_with_belongings(slot, turn, crash);
   }
   free_slot(slot);
+  return false;
 }
 
-void Arena::drop_belongings(Slot& slot, Turn& turn) {
+bool Arena::end_with_belongings(Slot& slot, Turn& turn, const Crash* crash) {
   while (Claim* staged = turn.staged.pop_front()) unstage_operation(shard_, *staged);
-  release_claims(*this, slot);
+  const Exit exit = (slot.flags & Slot::kKilled) != 0 ? Exit::stopped : Exit::finished;
+  const bool is_heard = crash != nullptr ? release_claims(*this, slot, Exit::crashed, crash->reason)
+                                         : release_claims(*this, slot, exit, "");
   while (!slot.mailbox.empty()) shard_.discard(slot.mailbox.pop_front());
   slot.local_mail = 0;
-  slot.pending_operations = 0;
+  free_after_io(slot);
+  return is_heard;
+}
+
+// Until then the kernel may be using its buffers and sockets.
+void Arena::free_after_io(Slot& slot) {
+  if (!slot.claims.empty() && slot.claims.front()->kind == Claim::Kind::operation) return;
+  List<Claim> monitors = std::exchange(slot.claims, {});
+  free_slot(slot);
+  while (Claim* claim = monitors.pop_front()) static_cast<Bond*>(claim->envelope)->announce_end();
 }
 
 Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) {
@@ -89,6 +101,9 @@ Next Arena::check_contract(const Slot& slot, const Turn& turn, Next next) {
   if (next == Next::crash) return next;
   if (!turn.staged.empty()) {
     return crash("contract violation: it staged I/O, and does not wait for it");
+  }
+  if (next == Next::wait_reply && !awaits_reply(slot)) {
+    return crash("contract violation: it waits for a reply, and has made no call");
   }
   if (next == Next::yield) {
     return crash("contract violation: it yields, and has no on(weft::Resume)");
@@ -106,14 +121,13 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     probe::crash(&slot, shard_.crash_reason.c_str());
     // Taken first, since destructors may spawn isolates that crash too.
     const Crash crashed = shard_.describe_crash(turn.self, type_);
-    end(slot, turn);
-    shard_.report(crashed);
+    shard_.report(crashed, end(slot, turn, &crashed));
     return false;
   }
   while (Claim* staged = turn.staged.pop_front()) commit_operation(worker_, slot, *staged);
   if (next == Next::wait_io_or_message) return settle(slot, turn, wait_message);
   slot.flags = (slot.flags & ~Slot::kScheduled) | Slot::kIoOnly;
-  if (slot.mailbox.has_completion()) schedule(slot);
+  if (slot.mailbox.has_urgent() || (slot.flags & Slot::kOrders) != 0) schedule(slot);
   return true;
 }
 
@@ -123,8 +137,9 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     --slot.local_mail;
   } else if (envelope.kind == Envelope::Kind::remote) {
     slot.admission.fetch_sub(1, std::memory_order_relaxed);
-  } else if (envelope.kind == Envelope::Kind::completion) {
-    --slot.pending_operations;
+  } else if (envelope.is_urgent()) {
+    if (envelope.kind == Envelope::Kind::completion) --slot.pending_operations;
+    slot.mailbox.pass_on_urgency(envelope);
   } else if (envelope.kind == Envelope::Kind::timer) {
     spend_timer(envelope);
   }
@@ -142,22 +157,28 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   return next;
 }
 
+[[gnu::always_inline]] inline Next Arena::prompt(Slot& slot, Turn& turn,
+                                                 Next (*handler)(void*)) try {
+  turn.sender = IsolateId().bits();
+  return handler(isolate_in(slot));
+} catch (...) {
+  return crash_on_exception();
+}
+
 [[gnu::always_inline]] inline Next Arena::take_turn(Slot& slot, Turn& turn) {
   const std::uint8_t flags = slot.flags;
-  if ((flags & (Slot::kResumes | Slot::kKilled)) != 0) {
-    if ((flags & Slot::kKilled) != 0) [[unlikely]] {
-      return done;
+  if ((flags & (Slot::kResumes | Slot::kOrders)) != 0) {
+    if ((flags & Slot::kOrders) != 0) [[unlikely]] {
+      if ((flags & Slot::kShutdownDue) == 0) return done;
+      slot.flags = flags & ~Slot::kShutdownDue;
+      slot.has_had_shutdown = 1;
+      note_handling(Shutdown());
+      return prompt(slot, turn, type_.shut_down);
     }
     if ((flags & Slot::kIoOnly) == 0) {
       slot.flags = flags & ~Slot::kResumes;
-      if ((flags & Slot::kResumeNow) != 0 || slot.mailbox.empty()) {
-        turn.sender = IsolateId().bits();
-        try {
-          return resume_(isolate_in(slot));
-        } catch (...) {
-          return crash_on_exception();
-        }
-      }
+      if ((flags & Slot::kResumeNow) != 0 || slot.mailbox.empty())
+        return prompt(slot, turn, resume_);
       slot.flags |= Slot::kResumeNow;
     }
   }
@@ -174,6 +195,7 @@ void Arena::run_turns(Lane& lane, unsigned turns) {
     auto& slot = static_cast<Slot&>(lane.pop_front());
     turn.task = &slot;
     turn.self = arena.id_of(slot);
+    turn.scratch_used = 0;
     const Next next = arena.take_turn(slot, turn);
     if (next == Next::done && turn.staged.empty()) {
       arena.end(slot, turn);
@@ -183,50 +205,52 @@ void Arena::run_turns(Lane& lane, unsigned turns) {
   }
 }
 
+void Arena::accept_urgently(Slot& slot, Envelope& envelope) {
+  slot.mailbox.push_urgent(envelope);
+  if ((slot.flags & Slot::kScheduled) == 0) schedule(slot);
+}
+
 void Arena::accept_completion(Slot& slot, Envelope& envelope) {
-  if (Slot::admits(slot.read_admission(), envelope.target)) {
-    slot.mailbox.push_completion(envelope);
-    if ((slot.flags & Slot::kScheduled) == 0) schedule(slot);
-    return;
-  }
+  if (Slot::admits(slot.read_admission(), envelope.target)) return accept_urgently(slot, envelope);
   shard_.discard(envelope);
-  if (slot.claims.empty()) free_slot(slot);
+  free_after_io(slot);
+}
+
+void Arena::order(Slot& slot, Slot::Flag order) {
+  slot.flags |= order;
+  // One that has ended, and waits for its I/O, still counts as scheduled.
+  if ((slot.flags & Slot::kScheduled) == 0) schedule(slot);
+}
+
+bool Arena::ask_to_end(Slot& slot) {
+  if (type_.shut_down == nullptr) return false;
+  if (slot.has_had_shutdown == 0 && (slot.flags & Slot::kKilled) == 0)
+    order(slot, Slot::kShutdownDue);
+  return true;
 }
 
 bool Arena::has_isolates() const {
-  for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
-    if ((slot_at(offset).flags & Slot::kLive) != 0) return true;
-  }
-  return false;
+  bool has_any = false;
+  for_each_isolate([&](const Slot& /*slot*/) { has_any = true; });
+  return has_any;
 }
 
 void Arena::list_isolates(std::vector<TaskInfo>& tasks) const {
-  for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
-    const Slot& slot = slot_at(offset);
-    if ((slot.flags & Slot::kLive) == 0) continue;
+  for_each_isolate([&](const Slot& slot) {
     TaskInfo& info =
         tasks.emplace_back(TaskInfo::Kind::isolate, TaskInfo::State::runnable,
                            std::string(label(slot).text()), type_.origins->site(slot.origin));
-    if ((slot.flags & Slot::kScheduled) != 0) continue;
+    if ((slot.flags & Slot::kScheduled) != 0) return;
     info.state = TaskInfo::State::waiting;
-    info.waits = slot.pending_operations != 0 ? "for I/O or mail" : "for mail";
-    if ((slot.flags & Slot::kIoOnly) != 0) info.waits = "for I/O";
-  }
+    const bool has_io = slot.pending_operations != 0;
+    info.waits = has_io ? "for I/O or mail" : "for mail";
+    if ((slot.flags & Slot::kIoOnly) != 0) info.waits = has_io ? "for I/O" : "for a reply";
+  });
 }
 
 Label Arena::label(const Slot& slot) const {
   const std::size_t index = (reinterpret_cast<const std::byte*>(&slot) - slots_) / stride_;
   return Label() << name_ << "#" << shard_.index() << "." << index;
-}
-
-void Arena::kill_all() {
-  for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
-    Slot& slot = slot_at(offset);
-    if ((slot.flags & Slot::kLive) == 0) continue;
-    slot.flags |= Slot::kKilled;
-    // One that has ended, and waits for its I/O, still counts as scheduled.
-    if ((slot.flags & Slot::kScheduled) == 0) schedule(slot);
-  }
 }
 
 }  // namespace weft::detail

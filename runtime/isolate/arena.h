@@ -39,8 +39,9 @@ class Arena : private Lane {
       return nullptr;
     }
     if (slot->read_admission() != (id & ~kAddressMask) || slot->local_mail >= mailbox_capacity_)
-        [[unlikely]]
+        [[unlikely]] {
       return nullptr;
+    }
     return slot;
   }
 
@@ -97,10 +98,25 @@ class Arena : private Lane {
     slot.mailbox.push_back(envelope);
     if ((slot.flags & (Slot::kScheduled | Slot::kIoOnly)) == 0) schedule(slot);
   }
+  void accept_urgently(Slot& slot, Envelope& envelope);
+  // The isolate may have ended.
   void accept_completion(Slot& slot, Envelope& envelope);
 
-  // Makes every isolate end at its next turn.
-  void kill_all();
+  // Gives it Shutdown, unless it has had that. Returns false if its type takes none.
+  bool ask_to_end(Slot& slot);
+  void tell_of_drain(Slot& slot) {
+    if (slot.is_supervised == 0) ask_to_end(slot);
+  }
+  // Makes it end at its next turn.
+  void kill(Slot& slot) { order(slot, Slot::kKilled); }
+
+  // Those that have ended and wait for their I/O are among them.
+  template <class Visit>
+  void for_each_isolate(Visit visit) const {
+    for (std::size_t offset = 0; offset < memory_.used(); offset += stride_) {
+      if (Slot& slot = slot_at(offset); (slot.flags & Slot::kLive) != 0) visit(slot);
+    }
+  }
   bool has_isolates() const;
   void list_isolates(std::vector<TaskInfo>& tasks) const;
   // Such as "Account#2.7", for slot 7 of shard 2. Safe in a signal handler.
@@ -130,7 +146,7 @@ class Arena : private Lane {
     if (!is_plain || !turn.staged.empty()) return settle_other(slot, turn, next);
     std::uint8_t flags = slot.flags & ~Slot::kIoOnly;
     if (next == Next::yield && (flags & Slot::kResumeNow) == 0) flags |= Slot::kResumeSoon;
-    const bool has_work = (flags & Slot::kResumes) != 0 || !slot.mailbox.empty();
+    const bool has_work = (flags & (Slot::kResumes | Slot::kOrders)) != 0 || !slot.mailbox.empty();
     slot.flags = has_work ? flags : flags & ~Slot::kScheduled;
     if (has_work) worker_.push(slot, *this);
     return true;
@@ -146,8 +162,12 @@ class Arena : private Lane {
   Next handle_mail(Slot& slot, Turn& turn);
   bool settle_other(Slot& slot, Turn& turn, Next next);
   static Next check_contract(const Slot& slot, const Turn& turn, Next next);
-  void end(Slot& slot, Turn& turn);
-  void drop_belongings(Slot& slot, Turn& turn);
+  void order(Slot& slot, Slot::Flag order);
+  Next prompt(Slot& slot, Turn& turn, Next (*handler)(void*));
+  // These two return whether a monitor has heard of it.
+  bool end(Slot& slot, Turn& turn, const Crash* crash = nullptr);
+  bool end_with_belongings(Slot& slot, Turn& turn, const Crash* crash);
+  void free_after_io(Slot& slot);
   void free_slot(Slot& slot);
 
   Slot* free_slots_ = nullptr;

@@ -21,13 +21,21 @@ class Isolates {
   // Like Handle::send().
   template <class T, class M>
   [[nodiscard]] Result<> send(Handle<T> target, M&& message, Site site = Site::current()) const {
-    detail::check_message<T, std::decay_t<M>>();
     decltype(auto) movable = Handle<T>::to_movable(std::forward<M>(message));
     detail::step(detail::Action::send, nullptr, site, movable);
     detail::probe::send(target.bits());
     return detail::send_slowly<T>(*shards_, shards_->calling_shard(), target.bits(), movable);
   }
 
+  // Like weft::resolve().
+  template <class T>
+  Handle<T> resolve(std::string_view name, Site site = Site::current()) const {
+    detail::step(detail::Action::load, nullptr, site);
+    return Handle<T>(shards_->directory().find(name, typeid(T)));
+  }
+
+  // How many replies came after their caller had given up.
+  std::uint64_t late_replies() const { return shards_->late_replies(); }
   // How many accepted messages were destroyed because their isolate ended first.
   std::uint64_t dropped_messages() const { return shards_->dropped_messages(); }
 

@@ -1,5 +1,5 @@
-// What an isolate may have outside its mailbox: timers, I/O operations, and senders that wait for
-// room. Each owns the envelope that will announce it, so the announcement is never refused.
+// What an isolate may have outside its mailbox: timers, I/O operations, senders that wait for room,
+// and bonds. Each owns the envelope that will announce it, so the announcement is never refused.
 #pragma once
 
 #include <optional>
@@ -48,7 +48,10 @@ void unstage_operation(Shard& shard, Claim& claim);
 // Answers those for which there is room.
 void answer_watches(Arena& arena, Slot& slot, bool all = false);
 
-// For an isolate that has ended. Only its operations stay, cancelled, until they complete.
-void release_claims(Arena& arena, Slot& slot);
+bool awaits_reply(const Slot& slot);
+
+// For an isolate that has ended. Its operations stay, cancelled, until they complete, and behind
+// them its monitors. Returns whether there are any of those.
+bool release_claims(Arena& arena, Slot& slot, Exit exit, std::string_view reason);
 
 }  // namespace weft::detail

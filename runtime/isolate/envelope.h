@@ -17,37 +17,57 @@ class EnvelopePool;
 
 struct alignas(64) Envelope : Parcel {
   // Which room in the mailbox it takes: all but the first two have theirs beforehand.
-  enum class Kind : std::uint8_t { local, remote, notice, timer, completion };
+  enum class Kind : std::uint8_t { local, remote, notice, timer, completion, reply };
+  enum class Size : bool { small, large };
 
   // Hands the message to `isolate`, unless that is null, and destroys it.
   using Handler = Next (*)(Envelope&, void* isolate);
 
-  static constexpr std::size_t kRoom = 72;
+  static constexpr std::size_t kSmallRoom = 72;
+  // A large envelope has this behind it.
+  static constexpr std::size_t kLargeRoom = 896;
 
   template <class M>
-  static constexpr bool kFits = sizeof(M) <= kRoom && alignof(M) <= alignof(void*);
+  static constexpr Size kSizeFor =
+      sizeof(M) <= kSmallRoom && alignof(M) <= alignof(void*) ? Size::small : Size::large;
 
   // A move that throws here would leave a mailbox's room taken for ever.
   template <class M>
   std::remove_cvref_t<M>& enclose(M&& message) noexcept {
-    return *new (contents.data()) std::remove_cvref_t<M>(std::forward<M>(message));
+    using Message = std::remove_cvref_t<M>;
+    return *new (place_for<Message>()) Message(std::forward<M>(message));
   }
 
   template <class M>
   M& enclosed() {
-    return *std::launder(reinterpret_cast<M*>(contents.data()));
+    return *std::launder(reinterpret_cast<M*>(place_for<M>()));
   }
+
+  template <class M>
+  std::byte* place_for() {
+    static_assert(sizeof(M) <= kLargeRoom && alignof(M) <= 64,
+                  "a message may have 896 bytes: send a larger one in a std::unique_ptr");
+    return kSizeFor<M> == Size::small ? contents.data() : reinterpret_cast<std::byte*>(this + 1);
+  }
+
+  bool is_urgent() const { return kind >= Kind::completion; }
 
   Handler handler;
   EnvelopePool* pool;
-  std::uint64_t target;
+  union {
+    std::uint64_t target;
+    Envelope* last_urgent;  // While it is urgent, and at the front of a mailbox.
+  };
   std::uint64_t sender;
   Kind kind;
-  alignas(void*) std::array<std::byte, kRoom> contents;
+  alignas(void*) std::array<std::byte, kSmallRoom> contents;
 };
 
-template <class T, class M>
-concept Handles = requires(T& isolate, M message) { isolate.on(std::move(message)); };
+inline constexpr std::size_t kLargeEnvelope = sizeof(Envelope) + Envelope::kLargeRoom;
+
+template <class Isolate, class Message>
+inline constexpr bool has_handler =
+    requires(Isolate& isolate, Message message) { isolate.on(std::move(message)); };
 
 // Calls a handler, which may return nothing.
 template <class F>
@@ -60,16 +80,28 @@ template <class F>
   }
 }
 
+template <class M>
+[[gnu::always_inline]] inline void note_handling(const M& message) {
+  if (hooks.observer != nullptr) [[unlikely]] {
+    const Payload payload = payload_of(message);
+    hooks.observer->note(Action::handle, nullptr, {}, &payload);
+  }
+}
+
 template <class T, class M>
 Next deliver(Envelope& envelope, void* isolate) {
   const std::unique_ptr<M, decltype([](M* spent) { std::destroy_at(spent); })> message(
       &envelope.enclosed<M>());
   if (isolate == nullptr) return done;
-  if (hooks.observer != nullptr) [[unlikely]] {
-    const Payload payload = payload_of(*message);
-    hooks.observer->note(Action::handle, nullptr, {}, &payload);
-  }
+  note_handling(*message);
   return call_handler([&] { return static_cast<T*>(isolate)->on(std::move(*message)); });
+}
+
+template <class Isolate, class Message>
+constexpr Envelope::Handler handler_for() {
+  static_assert(has_handler<Isolate, Message>, "this Isolate has no on() for this Message");
+  if constexpr (has_handler<Isolate, Message>) return deliver<Isolate, Message>;
+  return nullptr;
 }
 
 // A fixed number of records that start with an Envelope. One thread takes them; any returns them.
@@ -102,6 +134,17 @@ class EnvelopePool {
       return pool.returned_.push(envelope);
     }
     envelope.next = std::exchange(pool.spare_, &envelope);
+  }
+
+  // For a pool that nobody takes from any more.
+  bool has_all_back() {
+    for (Parcel* next = returned_.take_all(); next != nullptr;) {
+      Parcel& record = *std::exchange(next, next->next);
+      record.next = std::exchange(spare_, &record);
+    }
+    std::size_t size = 0;
+    for (const Parcel* each = spare_; each != nullptr; each = each->next) size += record_size_;
+    return size == memory_.used();
   }
 
   // For records that are named by number.

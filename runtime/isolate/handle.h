@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "weft/runtime/fiber/this_fiber.h"
-#include "weft/runtime/isolate/post.h"
+#include "weft/runtime/isolate/call.h"
 
 namespace weft {
 
@@ -41,10 +41,28 @@ class Handle : public IsolateId {
 
   // For an isolate, which passes *this: it gets one Room when a send is worth trying again. Fails
   // with Error::pool_exhausted or Error::stale_handle.
-  template <detail::Handles<Room> Self>
+  template <class Self>
   [[nodiscard]] Result<> notify_when_room(Self& self, Site site = Site::current()) const {
-    return detail::watch_for_room(std::addressof(self), detail::deliver<Self, Room>, bits(),
+    return detail::watch_for_room(std::addressof(self), detail::handler_for<Self, Room>(), bits(),
                                   typeid(T), site);
+  }
+
+  // For a fiber: sends a Call<Q>, and waits for the reply. It fails as send() does, or with
+  // Error::cancelled, Error::timed_out, or Error::no_reply as soon as the callee ends or drops it.
+  template <class Request, detail::HasReply Q = std::decay_t<Request>>
+  [[nodiscard]] Result<typename Q::Reply> call(Request&& request, Deadline deadline = {},
+                                               Site site = Site::current()) const {
+    decltype(auto) movable = to_movable(std::forward<Request>(request));
+    return detail::call_and_wait<T>(bits(), movable, deadline, site);
+  }
+
+  // For an isolate, which passes *this. Unless this fails, as send() does, it gets exactly one
+  // Reply<Q>, ahead of its mail.
+  template <class Self, class Request, detail::HasReply Q = std::decay_t<Request>>
+  [[nodiscard]] Result<> call(Self& self, Request&& request, Deadline deadline = {},
+                              std::uint64_t tag = 0, Site site = Site::current()) const {
+    decltype(auto) movable = to_movable(std::forward<Request>(request));
+    return detail::call_later<T>(self, bits(), movable, deadline, tag, site);
   }
 
  private:
@@ -72,7 +90,8 @@ Handle<T> self(T& isolate, Site site = Site::current()) {
 // The isolate whose handler is running. Empty outside a handler.
 IsolateId self();
 
-// The isolate that sent the message being handled. Empty if it came from anything else.
+// The isolate that sent the message or the call being handled, or that a Reply is from. Empty if it
+// came from anything else.
 IsolateId sender();
 
 // The caller's shard, which is its worker's number. Empty outside the pool.

@@ -3,11 +3,6 @@
 namespace weft::detail {
 namespace {
 
-Arena* find_arena(const Shards& shards, std::uint64_t id, const std::type_info& type) {
-  const Shard* shard = shards.find(shard_of(id));
-  return shard != nullptr ? shard->arena_for(id, type) : nullptr;
-}
-
 // A fiber may have sent its last message from another worker, and that one must come first.
 void receive_earlier_mail(const Shard& shard, const Slot& slot) {
   ThreadState& thread = this_thread();
@@ -16,8 +11,8 @@ void receive_earlier_mail(const Shard& shard, const Slot& slot) {
   shard.worker().open_parcels();
 }
 
-Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target) {
-  Envelope* envelope = shards.take_envelope(caller);
+Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target, Envelope::Size size) {
+  Envelope* envelope = shards.take_envelope(caller, size);
   if (envelope != nullptr || caller == nullptr) return envelope;
   return caller->arena_for(target).reserved_messages().take();
 }
@@ -25,8 +20,8 @@ Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target) {
 }  // namespace
 
 Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
-                       const std::type_info& type) {
-  const Arena* arena = find_arena(shards, target, type);
+                       const std::type_info& type, Envelope::Size size) {
+  const Arena* arena = shards.find_arena(target, type);
   Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
 
   Envelope* envelope = nullptr;
@@ -47,7 +42,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
     if ((is_local ? slot->local_mail : Slot::remote_mail(seen)) >= arena->mailbox_capacity()) {
       return refuse(Error::mailbox_full);
     }
-    if (envelope == nullptr) envelope = take_envelope(shards, caller, target);
+    if (envelope == nullptr) envelope = take_envelope(shards, caller, target, size);
     if (envelope == nullptr) return refuse(Error::pool_exhausted);
     if (is_local) {
       ++slot->local_mail;
@@ -68,7 +63,7 @@ void dispatch_slowly(Shards& shards, Envelope& envelope) {
 }
 
 const Task* traced_target(const Shards* shards, std::uint64_t target, const std::type_info& type) {
-  const Arena* arena = find_arena(*shards, target, type);
+  const Arena* arena = shards->find_arena(target, type);
   return arena != nullptr ? arena->find(target) : nullptr;
 }
 

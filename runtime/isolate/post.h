@@ -13,7 +13,7 @@ struct Admission {
 
 // `caller` is the calling shard, or null on an outside thread.
 Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
-                       const std::type_info& type);
+                       const std::type_info& type, Envelope::Size size);
 void dispatch_slowly(Shards& shards, Envelope& envelope);
 
 // What a trace calls the target.
@@ -21,18 +21,11 @@ void dispatch_slowly(Shards& shards, Envelope& envelope);
                                         const std::type_info& type);
 
 template <class T, class M>
-constexpr void check_message() {
-  static_assert(Handles<T, M>, "the isolate type T has no on() that takes the message type M");
-  static_assert(
-      Envelope::kFits<M>,
-      "a message may have 72 bytes, aligned to 8: send a larger one in a std::unique_ptr");
-}
-
-template <class T, class M>
 Result<> send_slowly(Shards& shards, Shard* caller, std::uint64_t target, M& message) {
-  const Admission admission = admit_slowly(shards, caller, target, typeid(T));
+  const Admission admission =
+      admit_slowly(shards, caller, target, typeid(T), Envelope::kSizeFor<M>);
   if (admission.envelope == nullptr) return failure(admission.refusal);
-  admission.envelope->handler = deliver<T, M>;
+  admission.envelope->handler = handler_for<T, M>();
   admission.envelope->enclose(std::move(message));
   dispatch_slowly(shards, *admission.envelope);
   return {};
@@ -40,7 +33,6 @@ Result<> send_slowly(Shards& shards, Shard* caller, std::uint64_t target, M& mes
 
 template <class T, class M>
 [[gnu::always_inline]] inline Result<> send_message(std::uint64_t target, M& message, Site site) {
-  check_message<T, M>();
   ThreadState& thread = this_thread();
   Shard* shard = Shard::of(thread, site);
   if (shard == nullptr) [[unlikely]] {
@@ -54,8 +46,8 @@ template <class T, class M>
   probe::send(target);
   Arena* arena = shard->arena_of<T>();
   if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {
-    if (Envelope* envelope = shard->messages.take()) [[likely]] {
-      envelope->handler = deliver<T, M>;
+    if (Envelope* envelope = shard->messages.of(Envelope::kSizeFor<M>).take()) [[likely]] {
+      envelope->handler = handler_for<T, M>();
       envelope->sender = Turn::current_id(thread);
       envelope->kind = Envelope::Kind::local;
       envelope->enclose(std::move(message));

@@ -40,7 +40,7 @@ void receive_watch(Parcel& parcel) {
 Result<> send_watch(std::uint64_t target, const std::type_info& type, Watch watch,
                     Envelope::Handler on_room) {
   Shard& shard = *Shard::current();
-  if (shard.all().find(shard_of(target)) == nullptr || shard.arena_for(target, type) == nullptr) {
+  if (shard.all().find_arena(target, type) == nullptr) {
     return failure(Error::stale_handle);
   }
   Envelope* envelope = shard.watches.take();

@@ -8,13 +8,19 @@
 namespace weft {
 namespace detail {
 
-Shard::Shard(Shards& all, Worker& worker) : all_(all), worker_(worker), index_(worker.index()) {}
+Shard::Shard(Shards& all, Worker& worker)
+    : bonds(new BondPool(*this, all.scheduler().door())),
+      all_(all),
+      worker_(worker),
+      index_(worker.index()) {}
 
 Result<> Shard::reserve(const IsolateSpec& spec) {
-  Result<> reserved = messages.reserve(this, spec.messages);
+  Result<> reserved = messages.reserve(this, spec);
   if (reserved) reserved = timers.reserve(this, spec.timers, sizeof(Alarm));
   if (reserved) reserved = operations.reserve(this, spec.operations, sizeof(StagedOperation));
-  if (reserved) reserved = watches.reserve(this, spec.waiting_senders);
+  if (reserved) reserved = watches.reserve(this, spec.waits);
+  if (reserved) reserved = bonds->records.reserve(this, spec.waits, sizeof(Bond));
+  if (reserved) reserved = scratch.reserve(spec.scratch_bytes);
   for (std::size_t index = 0; reserved && index < spec.types.size(); ++index) {
     Arena& arena = *arenas_.emplace_back(std::make_unique<Arena>(*this, index, spec.types[index]));
     const std::size_t number = arena.type().number->load(std::memory_order_relaxed);
@@ -67,9 +73,10 @@ Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
           std::exchange(crash_reason, {})};
 }
 
-void Shard::report(const Crash& crash) const {
+void Shard::report(const Crash& crash, bool is_heard) const {
   const auto& on_crash = all_.spec().on_crash;
   if (!on_crash) {
+    if (is_heard) return;
     return report_unhandled("an isolate of type " + crash.type + " crashed: " + crash.reason);
   }
   try {
@@ -79,8 +86,20 @@ void Shard::report(const Crash& crash) const {
   }
 }
 
+void Shard::drain() {
+  for (const auto& arena : arenas_) {
+    arena->for_each_isolate([&](Slot& slot) { arena->tell_of_drain(slot); });
+  }
+}
+
 void Shard::close_now() {
-  for (const auto& arena : arenas_) arena->kill_all();
+  const bool is_draining = all_.scheduler().wind_down().is_draining();
+  for (const auto& arena : arenas_) {
+    arena->for_each_isolate([&](Slot& slot) {
+      if (is_draining) arena->ask_to_end(slot);  // Its supervisor may not have come to it.
+      arena->kill(slot);
+    });
+  }
 }
 
 bool Shard::close() {

@@ -6,10 +6,24 @@
 #include <vector>
 
 #include "weft/runtime/isolate/arena.h"
+#include "weft/runtime/isolate/bond.h"
 
 namespace weft::detail {
 
 class Shards;
+
+struct MessagePools {
+  [[nodiscard]] Result<> reserve(const void* owner, const IsolateSpec& spec) {
+    const Result<> reserved = small.reserve(owner, spec.messages);
+    return reserved ? large.reserve(owner, spec.large_messages, kLargeEnvelope) : reserved;
+  }
+  [[gnu::always_inline]] EnvelopePool& of(Envelope::Size size) {
+    return size == Envelope::Size::small ? small : large;
+  }
+
+  EnvelopePool small;
+  EnvelopePool large;
+};
 
 // Only its worker calls it, unless stated.
 class Shard {
@@ -30,12 +44,6 @@ class Shard {
   unsigned index() const { return index_; }
   Worker& worker() const { return worker_; }
   Shards& all() const { return all_; }
-  // Null unless `id` has a type of this runtime's, and that is `type`.
-  [[gnu::always_inline]] Arena* arena_for(std::uint64_t id, const std::type_info& type) const {
-    if (type_of(id) >= arenas_.size()) return nullptr;
-    Arena& arena = arena_for(id);
-    return *arena.type().name == type ? &arena : nullptr;
-  }
   [[gnu::always_inline]] Arena& arena_for(std::uint64_t id) const { return *arenas_[type_of(id)]; }
   const std::vector<std::unique_ptr<Arena>>& arenas() const { return arenas_; }
   std::uint64_t dropped_messages() const {
@@ -57,18 +65,25 @@ class Shard {
   void discard(Envelope& envelope);
 
   Crash describe_crash(std::uint64_t id, const IsolateType& type);
-  void report(const Crash& crash) const;
+  void report(const Crash& crash, bool is_heard) const;
+
+  // Gives Shutdown to every isolate that no supervisor will.
+  void drain();
 
   // Between runs: ends every isolate during the next one. Returns false if there is nothing to do.
   bool close();
   // Ends every isolate at its next turn.
   void close_now();
 
-  alignas(64) EnvelopePool messages;
+  // Never 0, and unlike any other shard's.
+  std::uint64_t next_serial() { return ++serials_ << kShardBits | index_; }
+
+  MessagePools messages;
   EnvelopePool timers;
   EnvelopePool operations;
   EnvelopePool watches;
-  std::uint64_t timers_set = 0;
+  BondPool::Owner bonds;
+  Region scratch;
   std::string crash_reason;
 
  private:
@@ -76,6 +91,7 @@ class Shard {
 
   std::atomic<std::uint64_t> dropped_messages_ = 0;
   Parcel closing_{};
+  std::uint64_t serials_ = 0;
 
   alignas(64) Shards& all_;
   Worker& worker_;

@@ -32,13 +32,14 @@ std::string find_fault(const IsolateSpec& spec, const IsolateSpec::Entry& entry)
 }
 
 std::string find_fault(const IsolateSpec& spec) {
-  for (const std::string& fault :
-       {check("the number of types", spec.types.size(), 1, kMostTypes),
-        check("shards", spec.shards, 0, kMostWorkers),
-        check("messages", spec.messages, 1, kLargestPool),
-        check("timers", spec.timers, 0, kLargestPool),
-        check("operations", spec.operations, 0, kLargestPool),
-        check("waiting_senders", spec.waiting_senders, 0, kLargestPool)}) {
+  for (const std::string& fault : {check("the number of types", spec.types.size(), 1, kMostTypes),
+                                   check("shards", spec.shards, 0, kMostWorkers),
+                                   check("messages", spec.messages, 1, kLargestPool),
+                                   check("timers", spec.timers, 0, kLargestPool),
+                                   check("operations", spec.operations, 0, kLargestPool),
+                                   check("large_messages", spec.large_messages, 0, kLargestPool),
+                                   check("waits", spec.waits, 0, kLargestPool),
+                                   check("scratch_bytes", spec.scratch_bytes, 0, kLargestPool)}) {
     if (!fault.empty()) return fault;
   }
   for (const IsolateSpec::Entry& entry : spec.types) {
@@ -63,7 +64,7 @@ std::expected<Shards*, Problem> Shards::boot(FiberScheduler& scheduler, IsolateS
   }
   auto owner = std::make_unique<Shards>(scheduler, std::move(spec));
   Shards& shards = *owner;
-  Result<> reserved = shards.outside_messages_.reserve(nullptr, shards.spec_.messages);
+  Result<> reserved = shards.outside_messages_.reserve(nullptr, shards.spec_);
   for (unsigned i = 0; reserved && i < scheduler.size; ++i) {
     reserved = shards.add_shard(scheduler.worker(i));
   }
@@ -106,10 +107,26 @@ std::uint64_t Shards::dropped_messages() const {
   return total;
 }
 
-Envelope* Shards::take_envelope(Shard* caller) {
-  if (caller != nullptr) return caller->messages.take();
+std::uint64_t Shards::late_replies() const {
+  std::uint64_t total = 0;
+  for (const auto& shard : shards_) total += shard->bonds->late_replies;
+  return total;
+}
+
+Arena* Shards::find_arena(std::uint64_t id) const {
+  const Shard* shard = find(shard_of(id));
+  return shard != nullptr && type_of(id) < shard->arenas().size() ? &shard->arena_for(id) : nullptr;
+}
+
+Arena* Shards::find_arena(std::uint64_t id, const std::type_info& type) const {
+  Arena* arena = find_arena(id);
+  return arena != nullptr && *arena->type().name == type ? arena : nullptr;
+}
+
+Envelope* Shards::take_envelope(Shard* caller, Envelope::Size size) {
+  if (caller != nullptr) return caller->messages.of(size).take();
   const std::lock_guard lock(outside_lock_);
-  return outside_messages_.take();
+  return outside_messages_.of(size).take();
 }
 
 Shard* Shards::calling_shard() const {
@@ -128,9 +145,13 @@ void Shards::list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const {
   for (const auto& arena : shards_[worker]->arenas()) arena->list_isolates(tasks);
 }
 
-Label Shards::label(const Call& running) const {
+Label Shards::label(const Activation& running) const {
   const auto& turn = static_cast<const Turn&>(running);
   return turn.task != nullptr ? turn.arena.label(turn.slot()) : Label();
+}
+
+bool Shards::is_cleaning_up(const Activation& running) const {
+  return running.task != nullptr && static_cast<const Turn&>(running).slot().has_had_shutdown != 0;
 }
 
 bool Shards::close() {

@@ -2,15 +2,14 @@
 
 namespace weft::detail {
 
-void Mailbox::push_completion(Envelope& completion) {
-  if (empty() || static_cast<Envelope*>(newest_)->kind == Envelope::Kind::completion) {
-    return push_back(completion);
+void Mailbox::push_urgent(Envelope& envelope) {
+  Parcel* before = has_urgent() ? front().last_urgent : nullptr;
+  if (empty() || before == newest_) {
+    push_back(envelope);
+  } else {
+    envelope.next = std::exchange((before != nullptr ? before : newest_)->next, &envelope);
   }
-  Parcel* before = newest_;
-  while (static_cast<Envelope*>(before->next)->kind == Envelope::Kind::completion) {
-    before = before->next;
-  }
-  completion.next = std::exchange(before->next, &completion);
+  front().last_urgent = &envelope;
 }
 
 void Mailbox::remove(Envelope& envelope) {

@@ -22,9 +22,13 @@ class Mailbox {
 
   [[gnu::always_inline]] Envelope& pop_front() { return remove_after(*newest_); }
 
-  // Completions come before all else, so that an isolate can wait for them alone.
-  void push_completion(Envelope& completion);
-  bool has_completion() const { return !empty() && front().kind == Envelope::Kind::completion; }
+  // Completions and replies come before all else, so that an isolate can wait for them alone.
+  void push_urgent(Envelope& envelope);
+  bool has_urgent() const { return !empty() && front().is_urgent(); }
+  // After popping an urgent one.
+  void pass_on_urgency(const Envelope& popped) const {
+    if (has_urgent()) front().last_urgent = popped.last_urgent;
+  }
 
   void remove(Envelope& envelope);
 
@@ -41,7 +45,7 @@ class Mailbox {
 
 // Something outside the mailbox that must be undone when the isolate ends.
 struct Claim {
-  enum class Kind : std::uint8_t { timer, operation, watch };
+  enum class Kind : std::uint8_t { timer, operation, watch, bond_target, bond_waiter };
 
   Claim* next;
   Claim* previous;
@@ -60,6 +64,8 @@ struct Slot : Task {
     kResumes = kResumeSoon | kResumeNow,
     kWatched = 32,  // A sender waits for room.
     kKilled = 64,
+    kShutdownDue = 128,
+    kOrders = kKilled | kShutdownDue,  // They come before any message.
   };
 
   // Relaxed, here and in every change of it: it guards only counts, and messages have the inbox.
@@ -73,7 +79,9 @@ struct Slot : Task {
 
   std::uint16_t local_mail = 0;
   std::uint8_t flags = 0;
-  std::uint8_t pending_operations = 0;  // Staged, in flight, or completed and not yet handled.
+  std::uint8_t has_had_shutdown : 1 = 0;
+  std::uint8_t is_supervised : 1 = 0;
+  std::uint8_t pending_operations : 6 = 0;  // Staged, in flight, or completed and not yet handled.
   // The serial, placed as in an id, above the count of messages accepted from other threads and not
   // yet handled. One compare-exchange tells a sender that the isolate lives and takes the room.
   InternalAtomic<std::uint64_t> admission;

@@ -10,10 +10,10 @@ Result<> call_on_shard(unsigned shard, const std::function<void()>& job, Site si
   return {};
 }
 
-Result<Envelope*> envelope_for_shard(Shards& shards, unsigned shard) {
+Result<Envelope*> envelope_for_shard(Shards& shards, unsigned shard, Envelope::Size size) {
   if (shards.scheduler().wind_down().is_cancelling()) return failure(Error::cancelled);
   if (!shards.scheduler().provide_worker(shard)) return failure(Error::no_such_shard);
-  Envelope* envelope = shards.take_envelope(shards.calling_shard());
+  Envelope* envelope = shards.take_envelope(shards.calling_shard(), size);
   if (envelope == nullptr) return failure(Error::pool_exhausted);
   return envelope;
 }

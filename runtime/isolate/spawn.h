@@ -34,12 +34,17 @@ template <class Source>
   if (arena == nullptr) [[unlikely]] {
     return failure(Error::type_not_registered);
   }
-  if (thread.scheduler->wind_down().is_cancelling()) [[unlikely]] {
+  const WindDown& wind_down = thread.scheduler->wind_down();
+  const bool is_winding_down = wind_down.has_begun();
+  if (is_winding_down && wind_down.is_cancelling()) [[unlikely]] {
     return failure(Error::cancelled);
   }
   const Result<std::uint64_t> id = arena->spawn<T>(thread, std::forward<Source>(source), site);
   if (!id) [[unlikely]] {
     return failure(id.error());
+  }
+  if (is_winding_down) [[unlikely]] {
+    if (Slot* slot = arena->find(*id)) arena->tell_of_drain(*slot);
   }
   return Handle<T>(IsolateId(IsolateId::Bits{*id}));
 }
@@ -48,7 +53,7 @@ template <class Source>
 Result<> call_on_shard(unsigned shard, const std::function<void()>& job, Site site);
 
 // An envelope for work on a shard, which the caller fills and posts.
-Result<Envelope*> envelope_for_shard(Shards& shards, unsigned shard);
+Result<Envelope*> envelope_for_shard(Shards& shards, unsigned shard, Envelope::Size size);
 
 template <class Source, class Then>
 Result<> spawn_later(Shards& shards, unsigned shard, Source source, Then then, Site site) {
@@ -57,11 +62,11 @@ Result<> spawn_later(Shards& shards, unsigned shard, Source source, Then then, S
     [[no_unique_address]] Then then;
     Site site;
   };
-  static_assert(Envelope::kFits<Job>,
-                "the isolate and the callback may have 64 bytes together: pass a function that "
+  static_assert(sizeof(Job) <= Envelope::kLargeRoom,
+                "the isolate and the callback may have 888 bytes together: pass a function that "
                 "makes the isolate");
   step(Action::spawn, nullptr, site);
-  const Result<Envelope*> envelope = envelope_for_shard(shards, shard);
+  const Result<Envelope*> envelope = envelope_for_shard(shards, shard, Envelope::kSizeFor<Job>);
   if (!envelope) return failure(envelope.error());
   (*envelope)->enclose(Job{std::move(source), std::move(then), site});
   (*envelope)->open = [](Parcel& parcel) {

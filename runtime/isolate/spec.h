@@ -37,18 +37,19 @@ struct IsolateSpec {
   // There is one shard for each worker. Unless this is 0, boot checks that it is their number.
   unsigned shards = 0;
 
-  // For each shard, at most 2^28: the messages that it has sent and nobody has handled yet, its
-  // timers, its I/O operations, and its senders that wait for room.
-  std::size_t messages = 65'536;
+  // For each shard, at most 2^28 of each.
+  std::size_t messages = 65'536;  // That it has sent and nobody has handled, and replies to come.
+  std::size_t large_messages = 16'384;  // The same, of over 72 bytes.
   std::size_t timers = 65'536;
   std::size_t operations = 65'536;
-  std::size_t waiting_senders = 65'536;
+  std::size_t waits = 65'536;  // Calls, monitors, and senders that wait for room.
+  std::size_t scratch_bytes = 1'048'576;
 
   // Runs on shard 0 after boot, to spawn the first isolates. It must not block.
   std::move_only_function<void()> on_boot;
 
-  // Runs on the shard of each isolate that crashes, and must not block. Without it a crash is
-  // printed, and fails a property.
+  // Runs on the shard of each isolate that crashes, and must not block. Without it, a crash that no
+  // monitor or supervisor hears of is logged, and fails a property.
   std::function<void(const Crash&)> on_crash;
 
   struct Entry {

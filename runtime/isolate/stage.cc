@@ -2,11 +2,9 @@
 
 #include "weft/runtime/fiber/this_fiber.h"
 #include "weft/runtime/isolate/claims.h"
-#include "weft/runtime/isolate/shard.h"
-#include "weft/runtime/platform/trap.h"
+#include "weft/runtime/isolate/post.h"
 
-namespace weft {
-namespace detail {
+namespace weft::detail {
 namespace {
 
 using Kind = Operation::Kind;
@@ -14,14 +12,9 @@ using OwnRequest = StagedOperation::OwnRequest;
 
 constexpr unsigned kMostPending = 8;
 
-Result<OwnRequest*> stage_operation(Kind kind, Envelope::Handler IsolateType::* handler,
-                                    Descriptor* socket, std::uint64_t tag, Site site) {
-  Turn& turn = Turn::current("staging I/O", site);
-  const IsolateType& type = turn.arena.type();
-  if (type.*handler == nullptr) {
-    trap(describe(*type.name) + " stages I/O, and has no handler for its completion", site);
-  }
-  step(action_of(kind), socket, site);
+Result<OwnRequest*> stage_operation(const Stager& stager, Kind kind, Descriptor* socket) {
+  Turn& turn = turn_of(stager.self, "staging I/O", stager.site);
+  step(action_of(kind), socket, stager.site);
   if (!may_start_io(this_thread())) return failure(Error::cancelled);
   Descriptor::Use use = Descriptor::use(socket);
   if (!use) return failure(from_errno(EBADF));
@@ -31,11 +24,11 @@ Result<OwnRequest*> stage_operation(Kind kind, Envelope::Handler IsolateType::* 
 
   ++turn.slot().pending_operations;
   staged->kind = Envelope::Kind::completion;
-  staged->handler = type.*handler;
+  staged->handler = stager.on_completion;
   staged->target = turn.self;
   staged->sender = IsolateId().bits();
   staged->slot = &turn.slot();
-  staged->tag = tag;
+  staged->tag = stager.tag;
   staged->claim = {.envelope = staged, .kind = Claim::Kind::operation};
   turn.staged.push_back(staged->claim);
   OwnRequest& request = staged->request.emplace(kind, std::move(use));
@@ -93,20 +86,14 @@ void unstage_operation(Shard& shard, Claim& claim) {
   EnvelopePool::give_back(staged, &shard);
 }
 
-}  // namespace detail
-
-using namespace detail;
-
-Result<> stage::accept(TcpListener& listener, std::uint64_t tag, Site site) {
-  return outcome(
-      stage_operation(Kind::accept, &IsolateType::on_accepted, descriptor_of(listener), tag, site));
+Result<> Stager::accept(TcpListener& listener) const {
+  return outcome(stage_operation(*this, Kind::accept, descriptor_of(listener)));
 }
 
-Result<> stage::connect(const Address& address, std::uint64_t tag, Site site) {
+Result<> Stager::connect(const Address& address) const {
   auto socket = open_socket(address);
   if (!socket) return failure(socket.error());
-  const auto request =
-      stage_operation(Kind::connect, &IsolateType::on_connected, socket->get(), tag, site);
+  const auto request = stage_operation(*this, Kind::connect, socket->get());
   if (request) {
     (*request)->address = address;
     (*request)->connecting = std::move(*socket);
@@ -114,14 +101,12 @@ Result<> stage::connect(const Address& address, std::uint64_t tag, Site site) {
   return outcome(request);
 }
 
-Result<> stage::recv(TcpStream& stream, std::uint64_t tag, Site site) {
-  return outcome(stage_operation(Kind::recv_buffer, &IsolateType::on_received,
-                                 descriptor_of(stream), tag, site));
+Result<> Stager::recv(TcpStream& stream) const {
+  return outcome(stage_operation(*this, Kind::recv_buffer, descriptor_of(stream)));
 }
 
-Result<> stage::send(TcpStream& stream, Buffer&& bytes, std::uint64_t tag, Site site) {
-  const auto request =
-      stage_operation(Kind::send, &IsolateType::on_sent, descriptor_of(stream), tag, site);
+Result<> Stager::send(TcpStream& stream, Buffer& bytes) const {
+  const auto request = stage_operation(*this, Kind::send, descriptor_of(stream));
   if (request) {
     (*request)->buffer = std::move(bytes);
     (*request)->source = (*request)->buffer.bytes();
@@ -130,4 +115,4 @@ Result<> stage::send(TcpStream& stream, Buffer&& bytes, std::uint64_t tag, Site 
   return outcome(request);
 }
 
-}  // namespace weft
+}  // namespace weft::detail

@@ -20,7 +20,7 @@ TimerId arm_alarm(Turn& turn, Alarm& alarm, Deadline when) {
   alarm.kind = Envelope::Kind::timer;
   alarm.target = turn.self;
   alarm.sender = IsolateId().bits();
-  alarm.serial = ++shard.timers_set << kShardBits | shard.index();
+  alarm.serial = shard.next_serial();
   alarm.claim = {.envelope = &alarm, .kind = Claim::Kind::timer};
   turn.slot().claims.push_back(alarm.claim);
   if (!when.is_never()) {

@@ -21,11 +21,12 @@ TimerId arm_alarm(Turn& turn, Alarm& alarm, Deadline when);
 template <class T, class M>
 [[nodiscard]] Result<TimerId> set_timer(T& self, Deadline when, M message,
                                         Site site = Site::current()) {
-  detail::check_message<T, M>();
+  static_assert(detail::Envelope::kSizeFor<M> == detail::Envelope::Size::small,
+                "a timer's message may have 72 bytes: put a larger one in a std::unique_ptr");
   detail::Turn& turn = detail::turn_of(std::addressof(self), "set_timer()", site);
   auto* alarm = turn.arena.shard().timers.take<detail::Alarm>();
   if (alarm == nullptr) return detail::failure(Error::pool_exhausted);
-  alarm->handler = detail::deliver<T, M>;
+  alarm->handler = detail::handler_for<T, M>();
   alarm->enclose(std::move(message));
   return detail::arm_alarm(turn, *alarm, when);
 }

@@ -11,7 +11,7 @@ Turn& Turn::current(const char* what, Site site) {
   if (current_id(thread) == IsolateId().bits()) {
     trap(std::string(what) + " is only for an isolate's handler", site);
   }
-  return static_cast<Turn&>(*thread.call);
+  return static_cast<Turn&>(*thread.activation);
 }
 
 }  // namespace weft::detail

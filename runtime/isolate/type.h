@@ -28,15 +28,17 @@ struct IsolateType {
   void (*destroy)(void* isolate);
 
   Next (*resume)(void* isolate);
-  Envelope::Handler on_accepted;
-  Envelope::Handler on_connected;
-  Envelope::Handler on_received;
-  Envelope::Handler on_sent;
+  Next (*shut_down)(void* isolate);
 };
 
+// For a message that has no envelope.
 template <class T, class M>
-constexpr Envelope::Handler handler_for() {
-  if constexpr (Handles<T, M>) return deliver<T, M>;
+constexpr Next (*prompt_for())(void*) {
+  if constexpr (has_handler<T, M>) {
+    return [](void* isolate) {
+      return call_handler([&] { return static_cast<T*>(isolate)->on(M()); });
+    };
+  }
   return nullptr;
 }
 
@@ -51,17 +53,10 @@ constexpr IsolateType describe_type() {
                    .number = &type_number<T>,
                    .size = sizeof(T),
                    .alignment = alignof(T),
-                   .on_accepted = handler_for<T, Accepted>(),
-                   .on_connected = handler_for<T, Connected>(),
-                   .on_received = handler_for<T, Received>(),
-                   .on_sent = handler_for<T, Sent>()};
+                   .resume = prompt_for<T, Resume>(),
+                   .shut_down = prompt_for<T, Shutdown>()};
   if constexpr (!std::is_trivially_destructible_v<T>) {
     type.destroy = [](void* isolate) { std::destroy_at(static_cast<T*>(isolate)); };
-  }
-  if constexpr (Handles<T, Resume>) {
-    type.resume = [](void* isolate) {
-      return call_handler([&] { return static_cast<T*>(isolate)->on(Resume()); });
-    };
   }
   return type;
 }

@@ -19,6 +19,7 @@ class Region {
   [[nodiscard]] Result<> reserve(std::size_t size);
 
   std::byte* data() const { return pages_.data(); }
+  std::size_t capacity() const { return capacity_; }
   std::size_t used() const { return used_; }
 
   // The next `size` bytes, or null.

@@ -13,6 +13,7 @@ weft_library(
         "//runtime/isolate:__pkg__",
         "//runtime/memory:__pkg__",
         "//runtime/scheduler:__pkg__",
+        "//runtime/supervision:__pkg__",
         "//runtime/uring:__pkg__",
         "//sim:__pkg__",
     ],

@@ -48,6 +48,12 @@ class Category final : public std::error_category {
         return "bad state";
       case Error::not_exportable:
         return "not exportable";
+      case Error::no_reply:
+        return "no reply: the callee ended, or dropped the call";
+      case Error::name_taken:
+        return "name taken";
+      case Error::escalated:
+        return "a supervisor gave up";
       default:
         return std::system_category().message(code);
     }

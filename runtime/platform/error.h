@@ -36,6 +36,10 @@ enum class Error : std::uint16_t {  // NOLINT(readability-enum-initial-value)
   size_limit,
   bad_state,
   not_exportable,
+
+  no_reply,
+  name_taken,
+  escalated,
 };
 
 std::error_code make_error_code(Error error) noexcept;

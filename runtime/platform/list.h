@@ -9,6 +9,9 @@ class List {
  public:
   bool empty() const { return first_ == nullptr; }
   Node* front() const { return first_; }
+  // For walking backwards. Each is null if there is none.
+  Node* back() const { return empty() ? nullptr : first_->*kPrevious; }
+  Node* before(const Node& node) const { return &node == first_ ? nullptr : node.*kPrevious; }
 
   [[gnu::always_inline]] void push_back(Node& node) {
     node.*kNext = nullptr;

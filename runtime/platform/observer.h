@@ -66,6 +66,8 @@ enum class Action : std::uint8_t {
   begin_job,
   end_job,
   drain,
+  call,
+  monitor,
 };
 
 enum class Fault : std::uint8_t { trap, unhandled, thrown_in_shutdown };

@@ -23,7 +23,8 @@ struct ExceptionState {
   unsigned uncaught;
 };
 
-struct Call {
+// A task with no stack of its own, at work.
+struct Activation {
   Task* task = nullptr;
 };
 
@@ -33,8 +34,8 @@ struct ThreadState {
   Worker* worker = nullptr;
   Scheduler* scheduler = nullptr;
   Shard* shard = nullptr;
-  Call* call = nullptr;            // Null unless a task with no stack of its own is running.
-  const void* callback = nullptr;  // Set inside a callback of an Execution.
+  Activation* activation = nullptr;  // The innermost, or null.
+  const void* callback = nullptr;    // Set inside a callback of an Execution.
   ExceptionState* exceptions = nullptr;
   Context* context = nullptr;  // That of the running stack.
   ThreadCaches* caches = nullptr;

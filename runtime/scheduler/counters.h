@@ -11,6 +11,7 @@ struct WorkerCounters {
   std::uint64_t queue_depth = 0;   // Fibers that are ready now.
   std::uint64_t io_in_flight = 0;  // Now.
   std::uint64_t crashes = 0;       // Of isolates.
+  std::uint64_t restarts = 0;      // By supervisors.
 
   // Sends to isolates that were refused. Worker 0 has those of outside threads too.
   std::uint64_t refused_mailbox_full = 0;

@@ -94,7 +94,7 @@ void Idler::sleep() {
     nap_ = kShortestNap;
     quiet_naps_ = 0;
   }
-  if (rest == Rest::finished) scheduler.finish();
+  if (rest == Rest::finished) scheduler.finish(worker_);
   if (rest == Rest::confirm) {
     heavy_fence();  // Pairs with the light fence after each push.
     for (unsigned i = 0; i < scheduler.size; ++i) {

@@ -116,10 +116,19 @@ void Scheduler::end_run() {
   wake_all();
 }
 
-void Scheduler::finish() {
-  // What is still parked cannot be woken, so the drain need not wait for its deadline.
-  if (wind_down_.is_draining() && !wind_down_.is_cancelling()) return drain(Clock::time_point());
-  end_run();
+void Scheduler::acknowledge_drain() {
+  if (!fibers_know_of_drain_.exchange(true)) {
+    heavy_fence();  // Either we find a new fiber, or it sees the drain.
+    tell_fibers_of_drain();
+  }
+  workers_aware_of_drain_.fetch_add(1);
+}
+
+void Scheduler::finish(const Worker& last) {
+  if (!wind_down_.is_draining() || wind_down_.is_cancelling()) return end_run();
+  // What is still parked cannot be woken, so the drain need not wait for its deadline. One that has
+  // only just come has woken every worker.
+  if (last.has_seen_drain()) drain(Clock::time_point());
 }
 
 void Scheduler::sound_alarm() {
@@ -137,6 +146,7 @@ bool Scheduler::nothing_pending() const {
   // Outsiders first: one may post, and then leave.
   return ends_when_idle() && !stopping_.load(std::memory_order_relaxed) &&
          (outsiders_.load() == 0 || wind_down_.is_cancelling()) && jobs_.load() == 0 &&
+         (!wind_down_.is_draining() || workers_aware_of_drain_.load() == size) &&
          std::ranges::none_of(workers_, &Worker::expects_work);
 }
 

@@ -24,12 +24,16 @@ class Extension {
   virtual void add_worker(Worker& worker) = 0;
   // Between runs: ends what it has, during the next one. Returns false if it has nothing.
   virtual bool close() = 0;
+  // On that worker: tells what it has there of the drain.
+  virtual void drain_on(unsigned worker) = 0;
+  // Whether it may start I/O even during a drain.
+  virtual bool is_cleaning_up(const Activation& running) const = 0;
   // On that worker: ends what it has there.
   virtual void close_on(unsigned worker) = 0;
   // On that worker, or between runs.
   virtual void list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const = 0;
   // Safe in a signal handler.
-  virtual Label label(const Call& running) const = 0;
+  virtual Label label(const Activation& running) const = 0;
 };
 
 class Scheduler : public Crew {
@@ -114,6 +118,7 @@ class Scheduler : public Crew {
 
   // On a worker, while others run.
   virtual void cancel_fibers() = 0;
+  virtual void tell_fibers_of_drain() = 0;
 
   Result<> run_workers();
   void add_worker() override;
@@ -123,7 +128,8 @@ class Scheduler : public Crew {
   void wake_all();
   bool ends_when_idle() const { return until_ == Until::idle || wind_down_.is_draining(); }
   bool nothing_pending() const;
-  void finish();
+  void acknowledge_drain();
+  void finish(const Worker& last);
   void end_run();
   void sound_alarm();
 
@@ -144,6 +150,8 @@ class Scheduler : public Crew {
   InternalAtomic<unsigned> outside_calls_;
   InternalAtomic<unsigned> jobs_;
   InternalAtomic<unsigned> outsiders_;
+  InternalAtomic<bool> fibers_know_of_drain_;
+  InternalAtomic<unsigned> workers_aware_of_drain_;
 };
 
 }  // namespace weft::detail

@@ -54,6 +54,7 @@ void Worker::run() {
   Context* callers_context = std::exchange(thread_->context, nullptr);
   port_->enter(scheduler_.settings_.pins_workers ? std::optional(index()) : std::nullopt, pulse_);
   Idler idler(*this);
+  if (scheduler_.wind_down_.has_begun()) follow_wind_down();
   while (!is_stopping()) {
     pulse_.ticks.add();
     poll();
@@ -75,6 +76,10 @@ void Worker::run() {
 }
 
 void Worker::follow_wind_down() {
+  if (scheduler_.wind_down_.is_draining() && !std::exchange(has_seen_drain_, true)) {
+    if (Extension* extension = scheduler_.extension()) extension->drain_on(index());
+    scheduler_.acknowledge_drain();
+  }
   scheduler_.check_alarm();
   if (!scheduler_.wind_down_.has_expired() || std::exchange(has_seen_expiry_, true)) return;
   for (Operation* each = operations_.front(); each != nullptr; each = each->next_in_flight) {
@@ -208,7 +213,7 @@ void Worker::run_stolen(TaskQueue& loot) {
                             !waits && scheduler_.ends_when_idle()};
   Director::Order order = director.await_order(request);
   if (order.is_last) {
-    if (scheduler_.nothing_pending()) return scheduler_.finish();
+    if (scheduler_.nothing_pending()) return scheduler_.finish(*this);
     request.tell_if_last = false;
     order = director.await_order(request);
   }
@@ -269,6 +274,7 @@ WorkerCounters Worker::counters() const {
           .queue_depth = fibers_.load().queued,
           .io_in_flight = operation_count_.read(),
           .crashes = crashes_.read(),
+          .restarts = restarts_.read(),
           .refused_mailbox_full = refused_mailbox_full_,
           .refused_pool_exhausted = refused_pool_exhausted_,
           .refused_stale_handle = refused_stale_handle_};

@@ -127,6 +127,8 @@ class Worker final {
   WorkerCounters counters() const;
   void count_refusal(Error cause);
   void count_crash() { crashes_.add(); }
+  void count_restart() { restarts_.add(); }
+  bool has_seen_drain() const { return has_seen_drain_; }
 
   // Statistics that only add up over all workers.
   std::uint64_t fibers_started = 0;
@@ -190,9 +192,11 @@ class Worker final {
   Counter operation_count_;
   Counter steals_;
   Counter crashes_;
+  Counter restarts_;
   std::atomic<std::uint64_t> refused_mailbox_full_ = 0;
   std::atomic<std::uint64_t> refused_pool_exhausted_ = 0;
   std::atomic<std::uint64_t> refused_stale_handle_ = 0;
+  bool has_seen_drain_ = false;
   bool has_seen_expiry_ = false;
   bool may_have_timers_ = false;
   bool hosts_isolates_ = false;

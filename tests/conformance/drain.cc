@@ -93,6 +93,51 @@ PROGRAM_TEST(Drain, NamesAFiberThatOutlastsTheGrace) {
   EXPECT_THAT(problem_of(runtime.shutdown()), HasSubstr("stubborn"));
 }
 
+// It waits for I/O alone, and has two last things to send.
+struct Polite {
+  Next init() { return stage::recv(*this, stream) ? wait_io : wait_message; }
+  static void on(const Received& /*received*/) { ADD_FAILURE(); }
+  Next on(Shutdown /*shutdown*/) { return say("good"); }
+  Next on(Sent sent) { return sent.tag == 1 ? say("bye") : done; }
+
+  Next say(std::string_view word) {
+    EXPECT_TRUE(accepting_io());
+    EXPECT_OK(stage::send(*this, stream, Buffer(word), ++words));
+    return wait_io;
+  }
+
+  TcpStream stream;
+  std::uint64_t words = 0;
+};
+
+FIBER_TEST(Drain, TellsEveryIsolateOnceAndLetsItDoIo, 2) {
+  ASSERT_TRUE(boot(std::move(IsolateSpec().add<Polite>())));
+  std::array<Pair, 3> pairs;
+  const Shield shield;
+  for (unsigned i = 0; i < pairs.size(); ++i) {
+    if (i == 2) drain(24h);
+    EXPECT_OK(spawn_isolate_on(i % 2, Polite{std::move(pairs[i].far)}));
+  }
+  for (Pair& pair : pairs) EXPECT_EQ(read_to_end(pair.near), "goodbye");
+}
+
+PROGRAM_TEST(Drain, TellsIsolatesEvenWithNoTimeLeftOrNothingToDo) {
+  struct Listener {
+    void on(Shutdown /*shutdown*/) const { told->fetch_add(1); }
+    Atomic<int>* told;
+  };
+  for (const Deadline deadline : {Deadline(0s), Deadline(24h)}) {
+    Atomic<int> told;
+    Runtime runtime({.workers = 3});
+    const Isolates isolates = boot(runtime, std::move(IsolateSpec().add<Listener>())).value();
+    for (unsigned i = 0; i < 3; ++i) EXPECT_OK(isolates.spawn_on(i, Listener{&told}, [](auto) {}));
+    EXPECT_EQ(problem_of(runtime.run()), "");
+    run_beside([&] { EXPECT_EQ(problem_of(runtime.run_until_stopped()), ""); },
+               [&] { runtime.drain(deadline); });
+    EXPECT_EQ(told.load(), 3);
+  }
+}
+
 FIBER_TEST(Drain, RefusesIsolatesThatAreBootedAfterItsDeadline, 1) {
   drain(0s);
   EXPECT_ERROR(sleep(24h), Error::cancelled);

@@ -27,6 +27,8 @@ PROGRAM_TEST(Spec, BadOneIsRefusedWithItsField) {
   EXPECT_THAT(with({.turns_per_tick = 0}), HasSubstr("turns_per_tick"));
   EXPECT_THAT(with({}, {.shards = 3}), HasSubstr("shards is 3"));
   EXPECT_THAT(with({}, {.messages = 0}), HasSubstr("messages"));
+  EXPECT_THAT(with({}, {.waits = SIZE_MAX}), HasSubstr("waits"));
+  EXPECT_THAT(with({}, {.scratch_bytes = SIZE_MAX}), HasSubstr("scratch_bytes"));
   EXPECT_THAT(with({}, std::move(IsolateSpec().add<Small>())), HasSubstr("twice"));
   EXPECT_THAT(boot_problem({}), HasSubstr("types"));
 }
@@ -183,6 +185,62 @@ FIBER_TEST(Handlers, FloodedTypeStarvesNoOther, 1) {
   EXPECT_OK(lab.start(0).send(1));
   EXPECT_THAT(lab.next(1), ElementsAre("1"));
   *is_over = true;
+}
+
+FIBER_TEST(Scratch, IsResetEachTurnAndNullWhenExhausted, 1) {
+  const Lab lab({}, {.scratch_bytes = 1000});
+  const Handle<Probe> probe = lab.start(0);
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_OK(run_in(probe, [](Probe& self) {
+      EXPECT_EQ(scratch<long>(SIZE_MAX / 4), nullptr);
+      EXPECT_NE(scratch<char>(), nullptr);
+      long* numbers = scratch<long>(100);
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(numbers) % alignof(long), 0U);
+      EXPECT_EQ(std::exchange(numbers[99], 7), 0);
+      EXPECT_EQ(scratch<char>(193), nullptr);
+      const std::pmr::vector<char> rest(192, scratch_resource());
+      EXPECT_THROW(std::pmr::vector<char>(1, scratch_resource()), std::bad_alloc);
+      return self.note("used");
+    }));
+  }
+  EXPECT_THAT(lab.next(2), ElementsAre("used", "used"));
+}
+
+FIBER_TEST(Scratch, ANestedInitLeavesItsParentsAlone, 1) {
+  const Lab lab({}, {.scratch_bytes = 16});
+  lab.start(0, [](Probe& /*parent*/) {
+    long* own = scratch<long>();
+    *own = 1;
+    for (int child = 0; child < 2; ++child) {
+      EXPECT_OK(spawn_isolate(Probe{nullptr, [](Probe&) { return *scratch<long>() = 2, done; }}));
+    }
+    EXPECT_EQ(*own, 1);
+    EXPECT_EQ(scratch<long>(), own + 1);
+    return done;
+  });
+}
+
+TEST(Scratch, TrapsOutsideAHandler) {
+  expect_trap("only for an isolate's handler", on_fiber(1, [] { std::ignore = scratch<int>(); }));
+}
+
+FIBER_TEST(Names, BelongToOneLivingIsolate, 2) {
+  EXPECT_FALSE(resolve<Probe>("db"));
+  const Lab lab({}, std::move(IsolateSpec().add<Small>()));
+  const Handle<Probe> first = lab.start(1);
+  const Handle<Probe> second = lab.start(0);
+  EXPECT_OK(register_name("db", first));
+  EXPECT_ERROR(register_name("db", second), Error::name_taken);
+  EXPECT_ERROR(register_name("", second), Error::bad_setting);
+  EXPECT_EQ(lab.isolates.resolve<Probe>("db"), first);
+  EXPECT_ERROR(resolve<Small>("db").send(1), Error::stale_handle);
+  EXPECT_OK(run_in(first, [](Probe&) { return done; }));
+  EXPECT_OK(await_end(first));
+  EXPECT_FALSE(resolve<Probe>("db"));
+  EXPECT_ERROR(register_name("other", first), Error::stale_handle);
+  EXPECT_OK(register_name("db", second));
+  for (int i = 0; i < 70; ++i) EXPECT_OK(register_name(std::to_string(i), second));
+  EXPECT_EQ(resolve<Probe>("db"), second);
 }
 
 FIBER_TEST(Timers, FireOnceAndNeedNoRoom, 2) {

@@ -5,26 +5,6 @@
 namespace weft::conformance {
 namespace {
 
-// Keeps a shard from handling mail, so that what is sent to it stays queued.
-class Roadblock {
- public:
-  explicit Roadblock(unsigned shard) {
-    group_.spawn({.worker = shard}, [this] {
-      is_up_.store(true);
-      while (is_up_.load()) {
-      }
-    });
-    while (!is_up_.load()) yield();
-  }
-  Roadblock(const Roadblock&) = delete;
-  Roadblock& operator=(const Roadblock&) = delete;
-  ~Roadblock() { is_up_.store(false); }
-
- private:
-  Atomic<bool> is_up_;
-  TaskGroup group_;
-};
-
 // Runs `body` on shard 0, once for a target on that shard and once for one on another. The target's
 // shard handles nothing until the Roadblock goes.
 void from_near_and_far(const std::function<void(unsigned shard, std::optional<Roadblock>&)>& body) {
@@ -129,6 +109,46 @@ FIBER_TEST(Mail, WaitingForRoomNeedsNoneOfThePool, 1) {
   EXPECT_OK(probe.send(1));
   EXPECT_OK(probe.send_when_room(2));
   EXPECT_THAT(lab.next(2), ElementsAre("1", "2"));
+}
+
+FIBER_TEST(Mail, LargeMessagesArriveWholeFromAnywhere, 2) {
+  struct alignas(64) Large {
+    std::array<char, 800> bytes;
+    std::unique_ptr<std::string> more;
+  };
+  struct Reader {
+    void on(const Large& large) const {
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(&large) % 64, 0U);
+      EXPECT_OK(sizes->try_send(std::ranges::count(large.bytes, 'x') + std::ssize(*large.more)));
+    }
+    Channel<long>* sizes;
+  };
+  const Isolates isolates = boot(std::move(IsolateSpec().add<Reader>())).value();
+  Channel<long> sizes(1);
+  for (unsigned round = 0; round < 3; ++round) {
+    const Handle<Reader> reader = spawn_isolate_on(round % 2, Reader{&sizes}).value();
+    Large large{.more = std::make_unique<std::string>(1'000'000, 'x')};
+    large.bytes.fill('x');
+    EXPECT_OK(round < 2
+                  ? reader.send(std::move(large))
+                  : blocking([&] { return isolates.send(reader, std::move(large)); }).value());
+    EXPECT_EQ(sizes.recv(), 1'000'800);
+  }
+}
+
+FIBER_TEST(Mail, WhatHasItsRoomBeforehandIsNeverRefused, 1) {
+  const Lab lab({.mailbox_capacity = 1}, {.messages = 3});
+  const Handle<Probe> callee = lab.start(0);
+  lab.start(0, [&](Probe& probe) {
+    EXPECT_OK(callee.call(probe, Ask{[](Call<Ask>* call) { return call->reply(1), done; }}));
+    EXPECT_OK(monitor(probe, callee));
+    EXPECT_OK(set_timer(probe, 0s, 2));
+    EXPECT_OK(self(probe).send(3));
+    EXPECT_ERROR(self(probe).send(4), Error::mailbox_full);
+    EXPECT_ERROR(spawn_isolate(Probe())->send(4), Error::pool_exhausted);
+    return wait_reply;
+  });
+  EXPECT_THAT(lab.next(4), testing::UnorderedElementsAre("reply 1 0", "finished 0", "2", "3"));
 }
 
 struct Ordered {

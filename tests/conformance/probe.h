@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -8,6 +9,12 @@
 #include "weft/tests/conformance/conformance.h"
 
 namespace weft::conformance {
+
+// A request whose handling the caller gives as a lambda.
+struct Ask {
+  using Reply = int;
+  std::function<Next(Call<Ask>*)> answer;
+};
 
 // An isolate whose behaviour each test gives as lambdas.
 struct Probe {
@@ -25,6 +32,17 @@ struct Probe {
   // Other messages go to the log.
   Next on(int number) const { return note(std::to_string(number)); }
   Next on(Resume /*resume*/) const { return note("resume"); }
+  static Next on(Call<Ask> call) { return std::exchange(call->answer, nullptr)(&call); }
+  Next on(const Reply<Ask>& reply) const {
+    if (!reply.result)
+      return note(reply.result.error() == Error::no_reply ? "no reply" : "too late");
+    return note("reply " + std::to_string(*reply.result) + " " + std::to_string(reply.tag));
+  }
+  Next on(const Ended& ended) const {
+    constexpr std::array kExits{"unknown", "finished", "crashed", "stopped"};
+    return note(kExits.at(static_cast<std::size_t>(ended.exit)) + (" " + ended.reason) +
+                std::to_string(ended.tag));
+  }
   Next on(Room /*room*/) const { return note("room"); }
   Next on(Accepted accepted) { return keep(std::move(accepted.stream), "accepted"); }
   Next on(Connected connected) { return keep(std::move(connected.stream), "connected"); }
@@ -81,6 +99,26 @@ struct Lab {
 
   std::shared_ptr<Channel<std::string>> log = std::make_shared<Channel<std::string>>(100);
   Isolates isolates;
+};
+
+// Keeps a shard from handling mail, so that what is sent to it stays queued.
+class Roadblock {
+ public:
+  explicit Roadblock(unsigned shard) {
+    group_.spawn({.worker = shard}, [this] {
+      is_up_.store(true);
+      while (is_up_.load()) {
+      }
+    });
+    while (!is_up_.load()) yield();
+  }
+  Roadblock(const Roadblock&) = delete;
+  Roadblock& operator=(const Roadblock&) = delete;
+  ~Roadblock() { is_up_.store(false); }
+
+ private:
+  Atomic<bool> is_up_;
+  TaskGroup group_;
 };
 
 template <class F>

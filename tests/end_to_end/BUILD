@@ -1,4 +1,5 @@
 load("//tools:rules.bzl", "weft_binary", "weft_test")
+load(":compile_errors.bzl", "compile_errors")
 load(":modes.bzl", "in_mode")
 
 package(default_testonly = True)
@@ -33,6 +34,7 @@ weft_test(
         "//docs:isolates",
         "//docs:sockets",
         "//examples/bank:bank_test",
+        "//examples/chat:server",
         "//examples/echo:server",
         "//tests/support:without_io_uring",
         "//tools/bench:fibers",
@@ -125,4 +127,26 @@ weft_test(
     ],
     tags = ["no_sanitizer"],
     deps = _DEPS,
+)
+
+compile_errors(
+    name = "misuse_errors",
+    src = "misuse.cc",
+    cases = [
+        "WRONG_MESSAGE",
+        "WRONG_REQUEST",
+        "NO_REPLY_HANDLER",
+        "NO_COMPLETION_HANDLER",
+        "NO_END_HANDLER",
+        "HUGE_MESSAGE",
+    ],
+    library = "//runtime",
+)
+
+weft_test(
+    name = "misuse_test",
+    srcs = ["misuse_test.cc"],
+    data = [":misuse_errors"],
+    tags = ["no_sanitizer"],
+    deps = ["//tools/libraries:gtest"],
 )

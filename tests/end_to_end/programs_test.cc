@@ -79,6 +79,18 @@ TEST_P(EchoServer, EchoesAndEndsOnSigterm) {
 INSTANTIATE_TEST_SUITE_P(Styles, EchoServer,
                          testing::Combine(testing::Bool(), testing::Values(1, 3)));
 
+TEST(ChatServer, SurvivesItsBotAndDrainsOnSigterm) {
+  SKIP_WITHOUT_IO_URING();
+  Process server({"examples/chat/server", "--workers", "2"});
+  const std::string greeting = server.read_line();
+  const Client silent(greeting);
+  EXPECT_EQ(Client(greeting).exchange("/add 1 2\r\n/add x\n"),
+            "* welcome\n* 3\n* no sum this time\n");
+  EXPECT_THAT(server.read_line(), testing::HasSubstr("adder crashed: stoi"));
+  server.signal(SIGTERM);
+  EXPECT_EQ(server.finish().status, 0);
+}
+
 TEST(EchoBinary, HoldsNoTestCode) {
   const auto symbols_of = [](const char* program) {
     return Process({"nm", "--demangle", program}).finish().output;

@@ -4,6 +4,7 @@ weft_test(
     name = "unit_test",
     srcs = glob(["*.cc"]),
     deps = [
+        "//examples/echo",
         "//runtime",
         "//runtime/memory",
         "//runtime/scheduler",

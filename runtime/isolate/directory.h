@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <typeinfo>
+
+#include "weft/runtime/isolate/id.h"
+#include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/spin.h"
+
+namespace weft::detail {
+
+class Shards;
+
+// A runtime's names for its isolates. A name is free again once its isolate has ended. Any thread
+// may call it.
+class Directory {
+ public:
+  explicit Directory(const Shards& shards) : shards_(shards) {}
+
+  Result<> add(std::string_view name, IsolateId isolate);
+  // Empty unless the name is that of a living `type`.
+  IsolateId find(std::string_view name, const std::type_info& type) const;
+
+ private:
+  bool lives(IsolateId isolate) const;
+
+  const Shards& shards_;
+  mutable SpinLock lock_;
+  std::map<std::string, IsolateId, std::less<>> entries_;
+  std::size_t size_after_sweep_ = 0;
+};
+
+}  // namespace weft::detail
