@@ -17,6 +17,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "isolates",
         "properties",
         "sockets",
+        "supervision",
     ]
 ]
 
@@ -37,6 +38,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "fibers",
         "isolates",
         "sockets",
+        "supervision",
     ]
 ]
 

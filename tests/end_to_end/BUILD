@@ -33,6 +33,7 @@ weft_test(
         "//docs:fibers",
         "//docs:isolates",
         "//docs:sockets",
+        "//docs:supervision",
         "//examples/bank:bank_test",
         "//examples/chat:server",
         "//examples/echo:server",

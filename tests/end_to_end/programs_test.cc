@@ -114,7 +114,7 @@ TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
 TEST(Docs, ProgramsPrintWhatTheySay) {
   SKIP_WITHOUT_IO_URING();
   for (const std::string page :
-       {"contexts", "diagnostics", "executions", "fibers", "isolates", "sockets"}) {
+       {"contexts", "diagnostics", "executions", "fibers", "isolates", "sockets", "supervision"}) {
     const auto [status, output] = Process({"docs/" + page}).finish();
     EXPECT_EQ(status, 0) << page;
     EXPECT_EQ(output, "6\n") << page;
@@ -139,8 +139,8 @@ TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
   const std::map<std::string, std::vector<std::string>> workloads = {
       {"fibers", {"yield2", "spawn", "skynet", "pingpong", "ring", "fanin", "idle1m"}},
       {"isolates",
-       {"spawn", "skynet", "pingpong", "pingpong-local", "ring", "ring-sharded", "fanin", "timers",
-        "idle1m"}},
+       {"spawn", "skynet", "pingpong", "pingpong-local", "pingpong-crowded", "ring", "ring-sharded",
+        "fanin", "timers", "idle1m"}},
       {"simulator", {"counter1", "counter10", "sleep10"}}};
   for (const auto& [program, names] : workloads) {
     for (const std::string& name : names) {

@@ -134,9 +134,11 @@ struct Relay {
 };
 
 // `size` relays in a circle, spread over `shards` in blocks. The first `tokens` start with one.
-Stopwatch pass_tokens(long n, int size, int tokens, std::size_t capacity, unsigned shards) {
+Stopwatch pass_tokens(long n, int size, int tokens, std::size_t capacity, unsigned shards,
+                      std::size_t idle = 0) {
   const long rounds = divide(n, size);
-  boot<Relay>({.slots = static_cast<std::size_t>(size), .mailbox_capacity = capacity});
+  boot<Relay>({.slots = size + idle, .mailbox_capacity = capacity});
+  for (std::size_t i = 0; i < idle; ++i) require(weft::spawn_isolate(Relay()));
   Results results(size);
   std::vector<Handle<Relay>> relays;
   relays.reserve(size);
@@ -162,6 +164,11 @@ Measurement pingpong(Parameters parameters) {
 // Both on one shard, however many there are.
 Measurement pingpong_local(Parameters parameters) {
   return pass_tokens(parameters.n, 2, 1, 1, 1).nanoseconds_each(parameters.n);
+}
+
+// The same, among a million idle isolates of their type.
+Measurement pingpong_crowded(Parameters parameters) {
+  return pass_tokens(parameters.n, 2, 1, 1, 1, 1'000'000).nanoseconds_each(parameters.n);
 }
 
 Measurement ring(Parameters parameters) {
@@ -274,6 +281,7 @@ int main(int argc, char** argv) {
               {"skynet", on_shard_zero(skynet)},
               {"pingpong", on_shard_zero(pingpong)},
               {"pingpong-local", on_shard_zero(pingpong_local)},
+              {"pingpong-crowded", on_shard_zero(pingpong_crowded)},
               {"ring", on_shard_zero(ring)},
               {"ring-sharded", on_shard_zero(ring)},
               {"fanin", on_shard_zero(fanin)},
