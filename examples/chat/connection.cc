@@ -53,8 +53,10 @@ weft::Next Connection::leave(std::string_view farewell) {
 // Starts whatever can be started.
 weft::Next Connection::advance() {
   while (!is_leaving_ && next_line_ && !is_asking_ && unsent_.empty() && !is_receiving_) {
-    // Only a drain refuses the receive, and Shutdown comes with that.
-    if (!take_line() && !(is_receiving_ = weft::stage::recv(*this, stream_).has_value())) break;
+    if (take_line()) continue;
+    // Only a drain refuses it, and Shutdown comes with that.
+    is_receiving_ = weft::stage::recv(*this, stream_).has_value();
+    break;
   }
   if (!is_sending_ && !unsent_.empty() &&
       weft::stage::send(*this, stream_, weft::Buffer(unsent_))) {

@@ -193,7 +193,7 @@ class Forest {
 
   void seal_and_export(Expected& root) {
     SealedContext sealed = levels_.back().owner.seal().value();
-    export_node(sealed, root);
+    std::ignore = export_node(sealed, root);
     close_level();
   }
 

@@ -85,9 +85,10 @@ rc::Gen<weft::suites::TreeProgram> rc::Arbitrary<weft::suites::TreeProgram>::arb
   using namespace weft::suites;
   using enum Deed::Kind;
   const auto below = [](unsigned end) { return gen::resize(kNominalSize, gen::inRange(0U, end)); };
-  const auto up_to = [](int most, auto element) {
-    return gen::resize(most,
-                       gen::container<std::vector<typename decltype(element)::ValueType>>(element));
+  const auto up_to = [](int most, const auto& element) {
+    return gen::resize(
+        most,
+        gen::container<std::vector<typename std::decay_t<decltype(element)>::ValueType>>(element));
   };
   const auto node = gen::construct<TreeNode>(
       gen::element(NodeKind::isolate, NodeKind::isolate, NodeKind::isolate, NodeKind::fiber,

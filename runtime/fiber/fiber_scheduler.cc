@@ -22,7 +22,11 @@ bool FiberScheduler::has_fibers() const {
   return live != 0;
 }
 
-std::string FiberScheduler::describe_waits() { return describe_fibers(*this); }
+std::string FiberScheduler::describe_waits() {
+  const Extension* isolates = extension();
+  return (has_fibers() ? describe_fibers(*this) : "") +
+         (isolates != nullptr ? isolates->describe_waits() : "");
+}
 
 Label FiberScheduler::label_task(const ThreadState& thread) const {
   if (thread.activation != nullptr) return extension()->label(*thread.activation);
@@ -48,10 +52,10 @@ std::expected<void, Problem> FiberScheduler::run_fibers(Until until) {
     const Result<Ending> ending = run(until);
     if (!ending) return std::unexpected(Problem{ending.error(), ending.error().message()});
     if (failure_) return std::unexpected(*std::exchange(failure_, std::nullopt));
-    if (*ending == Ending::stopped || !has_fibers()) return {};
+    if (*ending == Ending::stopped || (!has_fibers() && extension() == nullptr)) return {};
     auto outcome = name_stuck_fibers(*ending);
     // Another thread may spawn or wake a fiber just as the run ends.
-    if (*ending == Ending::out_of_grace || !any_is_runnable(*this)) return outcome;
+    if (*ending == Ending::out_of_grace || !has_fibers() || !any_is_runnable(*this)) return outcome;
   }
 }
 

@@ -8,8 +8,6 @@ namespace {
 
 using State = FiberRecord::State;
 
-constexpr std::size_t kLongestName = 256;
-
 [[gnu::cold]] std::error_code check(Scheduler& scheduler, const FiberOptions& options) {
   const bool is_valid = options.name.size() <= kLongestName &&
                         options.stack_size <= kMostStackSize &&

@@ -147,7 +147,6 @@ class ResultSlot {
   }
 
  private:
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
   static constexpr bool kInline = sizeof(T) <= sizeof(void*);
 
   static void destroy(FiberRecord& record) {

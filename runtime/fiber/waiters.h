@@ -67,7 +67,7 @@ bool withdraw(Bias& bias, List<Waiter>& queue, Waiter& waiter);
 template <class Self>
 class Waitable {
  public:
-  Waitable(const Waitable&) = delete;
+  Waitable(const Waitable&) = delete;  // NOLINT(bugprone-crtp-constructor-accessibility)
   Waitable& operator=(const Waitable&) = delete;
 
  private:

@@ -51,38 +51,47 @@ void Arena::announce(Slot& slot, Site site) {
 [[gnu::always_inline]] inline void Arena::free_slot(Slot& slot) {
   const bool was_built = (std::exchange(slot.flags, 0) & Slot::kLive) != 0;
   if (destroy_ != nullptr && was_built) destroy_(isolate_in(slot));
-  slot.has_had_shutdown = slot.is_supervised = slot.pending_operations = 0;
+  slot.has_had_shutdown = slot.is_supervised = slot.lingers = slot.pending_operations = 0;
 
   if (slot.read_admission() != 0) [[likely]] {
     slot.next = std::exchange(free_slots_, &slot);
   }
 }
 
-[[gnu::always_inline]] inline bool Arena::end(Slot& slot, Turn& turn, const Crash* crash) {
-  // A plain store will do. If a sender's compare-exchange came first, its message arrives with the
-  // old id and is dropped; if not, that fails. Rather than wrap round and honour old ids, a slot
-  // goes out of use.
-  const std::uint64_t serial = turn.self & ~kAddressMask;
+// Rather than wrap round and honour old ids, a slot goes out of use.
+[[gnu::always_inline]] inline std::uint64_t Arena::admission_after(std::uint64_t id) const {
+  const std::uint64_t serial = id & ~kAddressMask;
   const std::uint64_t next_serial = serial + ((slot_mask_ + 1) << kAddressBits);
-  slot.admission.store(next_serial > serial ? next_serial : 0, std::memory_order_relaxed);
+  return next_serial > serial ? next_serial : 0;
+}
+
+Slot* Arena::find_lingering(std::uint64_t id) const {
+  Slot* slot = slot_for(id);
+  const bool is_its = slot != nullptr && slot->read_admission() == admission_after(id);
+  return is_its && slot->lingers != 0 ? slot : nullptr;
+}
+
+[[gnu::always_inline]] inline void Arena::end(Slot& slot, Turn& turn, const Obituary* crash) {
+  // A plain store will do. If a sender's compare-exchange came first, its message arrives with the
+  // old id and is dropped; if not, that fails.
+  slot.admission.store(admission_after(turn.self), std::memory_order_relaxed);
   // What runs from here on is no handler.
   turn.self = IsolateId().bits();
   if (!turn.staged.empty() || !slot.claims.empty() || !slot.mailbox.empty()) [[unlikely]] {
     return end_with_belongings(slot, turn, crash);
   }
   free_slot(slot);
-  return false;
 }
 
-bool Arena::end_with_belongings(Slot& slot, Turn& turn, const Crash* crash) {
+void Arena::end_with_belongings(Slot& slot, Turn& turn, const Obituary* crash) {
   while (Claim* staged = turn.staged.pop_front()) unstage_operation(shard_, *staged);
-  const Exit exit = (slot.flags & Slot::kKilled) != 0 ? Exit::stopped : Exit::finished;
-  const bool is_heard = crash != nullptr ? release_claims(*this, slot, Exit::crashed, crash->reason)
-                                         : release_claims(*this, slot, exit, "");
+  const Obituary plain{
+      {.exit = (slot.flags & Slot::kKilled) != 0 ? Exit::stopped : Exit::finished}};
+  release_claims(*this, slot, crash != nullptr ? *crash : plain);
   while (!slot.mailbox.empty()) shard_.discard(slot.mailbox.pop_front());
   slot.local_mail = 0;
+  slot.lingers = 1;
   free_after_io(slot);
-  return is_heard;
 }
 
 // Until then the kernel may be using its buffers and sockets.
@@ -121,7 +130,9 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     probe::crash(&slot, shard_.crash_reason.c_str());
     // Taken first, since destructors may spawn isolates that crash too.
     const Crash crashed = shard_.describe_crash(turn.self, type_);
-    shard_.report(crashed, end(slot, turn, &crashed));
+    const Obituary news = shard_.obituary_of(crashed);
+    end(slot, turn, &news);
+    shard_.call_on_crash(crashed);
     return false;
   }
   while (Claim* staged = turn.staged.pop_front()) commit_operation(worker_, slot, *staged);
@@ -158,7 +169,7 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
 }
 
 [[gnu::always_inline]] inline Next Arena::prompt(Slot& slot, Turn& turn,
-                                                 Next (*handler)(void*)) try {
+                                                 Next (*handler)(void*)) const try {
   turn.sender = IsolateId().bits();
   return handler(isolate_in(slot));
 } catch (...) {
@@ -197,6 +208,7 @@ void Arena::run_turns(Lane& lane, unsigned turns) {
     turn.self = arena.id_of(slot);
     turn.scratch_used = 0;
     const Next next = arena.take_turn(slot, turn);
+    turn.expect_no_context();
     if (next == Next::done && turn.staged.empty()) {
       arena.end(slot, turn);
     } else {

@@ -1,6 +1,7 @@
 // The isolates of one type on one shard: their slots, their mail and their turns.
 #pragma once
 
+#include "weft/runtime/isolate/obituary.h"
 #include "weft/runtime/isolate/spec.h"
 #include "weft/runtime/isolate/turn.h"
 #include "weft/runtime/platform/probes.h"
@@ -29,6 +30,9 @@ class Arena : private Lane {
     Slot* slot = slot_for(id);
     return slot != nullptr && Slot::admits(slot->read_admission(), id) ? slot : nullptr;
   }
+
+  // For its own shard. Null unless that isolate has ended, and has yet to be destroyed.
+  Slot* find_lingering(std::uint64_t id) const;
 
   // Null unless `id` is of this arena and lives, with room for local mail and none on its way from
   // other threads.
@@ -87,6 +91,7 @@ class Arena : private Lane {
     } catch (...) {
       next = crash_on_exception();
     }
+    turn.expect_no_context();
     if (!settle(*slot, turn, next)) [[unlikely]] {
       return failure(Error::init_failed);
     }
@@ -94,7 +99,8 @@ class Arena : private Lane {
   }
 
   // The envelope has its room already.
-  [[gnu::always_inline]] void accept(Slot& slot, Envelope& envelope) {
+  template <std::derived_from<Envelope> Record>
+  [[gnu::always_inline]] void accept(Slot& slot, Record& envelope) {
     slot.mailbox.push_back(envelope);
     if ((slot.flags & (Slot::kScheduled | Slot::kIoOnly)) == 0) schedule(slot);
   }
@@ -163,10 +169,10 @@ class Arena : private Lane {
   bool settle_other(Slot& slot, Turn& turn, Next next);
   static Next check_contract(const Slot& slot, const Turn& turn, Next next);
   void order(Slot& slot, Slot::Flag order);
-  Next prompt(Slot& slot, Turn& turn, Next (*handler)(void*));
-  // These two return whether a monitor has heard of it.
-  bool end(Slot& slot, Turn& turn, const Crash* crash = nullptr);
-  bool end_with_belongings(Slot& slot, Turn& turn, const Crash* crash);
+  Next prompt(Slot& slot, Turn& turn, Next (*handler)(void*)) const;
+  void end(Slot& slot, Turn& turn, const Obituary* crash = nullptr);
+  void end_with_belongings(Slot& slot, Turn& turn, const Obituary* crash);
+  std::uint64_t admission_after(std::uint64_t id) const;
   void free_after_io(Slot& slot);
   void free_slot(Slot& slot);
 

@@ -8,15 +8,6 @@
 namespace weft::detail {
 namespace {
 
-// Calls `run` on a shard: here and now, if that is the caller's.
-template <void (*kRun)(Bond&)>
-void run_on(unsigned shard, Bond& bond, Bond::Errand& errand) {
-  Shards& shards = bond.home->shard.all();
-  const Shard* caller = shards.calling_shard();
-  if (caller != nullptr && caller->index() == shard) return kRun(bond);
-  shards.scheduler().post(bond.as_parcel<kRun>(errand), shard);
-}
-
 void untie(Bond& bond) {
   if (Slot* slot = std::exchange(bond.tied_to, nullptr)) {
     slot->claims.remove(bond.at_target);
@@ -25,7 +16,7 @@ void untie(Bond& bond) {
   bond.release();
 }
 
-// A monitor has no Call to untie it.
+// Only a call has a Call to untie it.
 void release_as_quitter(Bond& bond) {
   if (bond.is_call()) return bond.release();
   if (bond.watched_fiber == nullptr) return bond.untie_and_release();
@@ -71,8 +62,17 @@ void time_out(void* target, std::uint64_t /*argument*/) {
 
 }  // namespace
 
+bool Bond::is_here(unsigned shard) const {
+  const Shard* caller = home->shard.all().calling_shard();
+  return caller != nullptr && caller->index() == shard;
+}
+
+void Bond::post(Parcel& parcel, unsigned shard) const {
+  home->shard.all().scheduler().post(parcel, shard);
+}
+
 void Bond::conclude() {
-  if (notice != nullptr) return run_on<arrive>(shard_of(sender), *this, returning);
+  if (notice != nullptr) return run_on<arrive>(shard_of(sender), returning);
   // Release: a fiber that is giving up just now takes the outcome without the wake.
   state.store(State::written, std::memory_order_release);
   wake(fiber);
@@ -88,22 +88,25 @@ void Bond::tie(Slot& target_slot) {
   // If it is settled later, whoever unties it comes to this shard later too.
   if (state.load(std::memory_order_relaxed) != State::open) return release();
   tied_to = &target_slot;
-  at_target = {.envelope = this, .kind = Claim::Kind::bond_target};
-  target_slot.claims.push_back(at_target);
+  const bool is_watch = purpose == Purpose::room;
+  at_target = {.envelope = this, .kind = is_watch ? Claim::Kind::watch : Claim::Kind::bond_target};
+  is_watch ? target_slot.claims.push_front(at_target) : target_slot.claims.push_back(at_target);
 }
 
-bool Bond::outlive(Exit exit, std::string_view reason) {
-  const bool has_won = settle();
-  if (has_won && !is_call()) {
-    static_cast<Ended*>(outlet.value)->exit = exit;
-    static_cast<Ended*>(outlet.value)->reason = reason;
-    state.store(State::written, std::memory_order_release);
-    return true;
-  }
+void Bond::let_go() {
   tied_to = nullptr;
-  if (has_won) conclude();
+  if (settle()) conclude();
   release();
-  return false;
+}
+
+bool Bond::outlive(const Obituary& news) {
+  if (purpose != Purpose::monitor || !settle()) return let_go(), false;
+  auto& own = *static_cast<Obituary*>(outlet.value);
+  own.ended.exit = news.ended.exit;
+  own.ended.reason = news.ended.reason;
+  own.crash = news.crash;
+  state.store(State::written, std::memory_order_release);
+  return true;
 }
 
 void Bond::announce_end() {
@@ -112,21 +115,40 @@ void Bond::announce_end() {
   release();
 }
 
-void Bond::untie_and_release() { run_on<untie>(shard_of(target), *this, untying); }
+void Bond::untie_and_release() { run_on<untie>(shard_of(target), untying); }
 
-Bond* BondPool::take(std::uint64_t target, Outlet outlet, std::uint8_t references) {
+Bond* BondPool::take(Bond::Purpose purpose, std::uint64_t target, Outlet outlet) {
   Bond* bond = records.take<Bond>();
   if (bond == nullptr) return nullptr;
   bond->home = this;
   bond->target = target;
   bond->outlet = outlet;
-  bond->references.store(references, std::memory_order_relaxed);
+  bond->purpose = purpose;
+  bond->references.store(bond->is_call() ? 3 : 2, std::memory_order_relaxed);
+  bond->at_waiter.envelope = nullptr;
   bond->has_reply = false;
   bond->tied_to = nullptr;
   bond->notice = nullptr;
   bond->serial = 0;
   bond->watched_fiber = nullptr;
   return bond;
+}
+
+std::string BondPool::describe_waits() const {
+  constexpr std::size_t kLongestText = 2000;
+  std::string lines;
+  for (std::size_t offset = 0; records.at(offset) != nullptr; offset += sizeof(Bond)) {
+    const auto& bond = static_cast<const Bond&>(*records.at(offset));
+    if (bond.at_waiter.envelope == nullptr || !bond.is_call() || lines.size() > kLongestText)
+      continue;
+    const Arena& caller = shard.arena_for(bond.sender);
+    const Slot& slot = *caller.slot_for(bond.sender);
+    if ((slot.flags & Slot::kIoOnly) == 0) continue;
+    const Arena& callee = *shard.all().find_arena(bond.target);
+    lines += "\n  " + std::string(caller.label(slot).text()) + " waits for a reply from " +
+             std::string(callee.label(*callee.slot_for(bond.target)).text());
+  }
+  return lines;
 }
 
 void BondPool::Retire::operator()(BondPool* pool) const {
@@ -156,6 +178,13 @@ Result<> await_outcome(Bond& bond, WaitReason reason, Deadline deadline) {
   }
   bond.release();
   return {};
+}
+
+Envelope* take_notice(Shard& shard, Bond& bond, Envelope::Handler handler) {
+  Envelope* notice = shard.notices.take();
+  if (notice == nullptr) return EnvelopePool::give_back(bond, &shard), nullptr;
+  notice->handler = handler;
+  return notice;
 }
 
 void expect_outcome(Bond& bond, Turn& turn, Envelope& notice, Deadline deadline) {

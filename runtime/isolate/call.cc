@@ -28,7 +28,7 @@ void* Answer::place() const {
 
 Answer::~Answer() {
   if (has_won_) bond_.conclude();
-    if (!pass_ || *pass_) {
+  if (!pass_ || *pass_) {
     bond_.untie_and_release();
   } else {
     pass_.reset();  // The release may be the end of the door.
@@ -39,7 +39,7 @@ Answer::~Answer() {
 Result<CallRoom> admit_call(Shard& caller, std::uint64_t target, const std::type_info& type,
                             Envelope::Size size, Outlet outlet) {
   probe::send(target);
-  Bond* bond = caller.bonds->take(target, outlet, 3);
+  Bond* bond = caller.bonds->take(Bond::Purpose::call, target, outlet);
   if (bond == nullptr) return failure(Error::pool_exhausted);
   const Admission admission = admit_slowly(caller.all(), &caller, target, type, size);
   if (admission.envelope != nullptr) return CallRoom{bond, admission.envelope};

@@ -1,7 +1,5 @@
 #include "weft/runtime/isolate/claims.h"
 
-#include "weft/runtime/isolate/bond.h"
-
 namespace weft::detail {
 
 bool awaits_reply(const Slot& slot) {
@@ -17,10 +15,8 @@ bool awaits_reply(const Slot& slot) {
   }
 }
 
-bool release_claims(Arena& arena, Slot& slot, Exit exit, std::string_view reason) {
-  answer_watches(arena, slot, true);
+void release_claims(Arena& arena, Slot& slot, const Obituary& news) {
   List<Claim> kept;
-  bool is_heard = false;
   // Always from the front, since the destructor of a message may remove any other.
   while (Claim* claim = slot.claims.front()) {
     Envelope& owner = *claim->envelope;
@@ -31,13 +27,11 @@ bool release_claims(Arena& arena, Slot& slot, Exit exit, std::string_view reason
     } else if (claim->kind == Claim::Kind::operation) {
       kept.push_front(*slot.claims.pop_front());
       static_cast<StagedOperation&>(owner).request->cancel();
-    } else if (slot.claims.pop_front(); static_cast<Bond&>(owner).outlive(exit, reason)) {
+    } else if (slot.claims.pop_front(); static_cast<Bond&>(owner).outlive(news)) {
       kept.push_back(*claim);
-      is_heard = true;
     }
   }
   slot.claims = kept;
-  return is_heard;
 }
 
 }  // namespace weft::detail

@@ -7,11 +7,12 @@
 #include "weft/runtime/fiber/record.h"
 #include "weft/runtime/io/request.h"
 #include "weft/runtime/isolate/arena.h"
+#include "weft/runtime/isolate/bond.h"
 
 namespace weft::detail {
 
 // A timer. Its message is enclosed from the start.
-struct Alarm : Envelope {
+struct Alarm : Revocable {
   Claim claim;
   Timer timer;
   std::uint64_t serial;  // 0 once it has been handled or cancelled.
@@ -30,14 +31,6 @@ struct StagedOperation : Envelope {
   std::optional<OwnRequest> request;  // Emptied before the record is given back.
 };
 
-// The contents of an envelope that waits for room in its target's mailbox.
-struct Watch {
-  Claim claim;
-  WakeTicket fiber;  // If empty, the envelope's sender gets Room.
-  bool is_remote;
-  bool ends_all;  // Answers every watch, so that those of fibers that gave up do not pile up.
-};
-
 inline void spend_timer(Envelope& envelope) { static_cast<Alarm&>(envelope).serial = 0; }
 // Whether it is armed, or has fired and is in the mailbox.
 void cancel_timer(Arena& arena, Slot& slot, Alarm& alarm);
@@ -45,13 +38,13 @@ void cancel_timer(Arena& arena, Slot& slot, Alarm& alarm);
 void commit_operation(Worker& worker, Slot& slot, Claim& claim);
 void unstage_operation(Shard& shard, Claim& claim);
 
-// Answers those for which there is room.
-void answer_watches(Arena& arena, Slot& slot, bool all = false);
+// Answers the senders that wait for room, and now have it.
+void answer_watches(const Arena& arena, Slot& slot);
 
 bool awaits_reply(const Slot& slot);
 
 // For an isolate that has ended. Its operations stay, cancelled, until they complete, and behind
-// them its monitors. Returns whether there are any of those.
-bool release_claims(Arena& arena, Slot& slot, Exit exit, std::string_view reason);
+// them its monitors.
+void release_claims(Arena& arena, Slot& slot, const Obituary& news);
 
 }  // namespace weft::detail

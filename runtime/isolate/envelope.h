@@ -45,8 +45,9 @@ struct alignas(64) Envelope : Parcel {
 
   template <class M>
   std::byte* place_for() {
-    static_assert(sizeof(M) <= kLargeRoom && alignof(M) <= 64,
-                  "a message may have 896 bytes: send a larger one in a std::unique_ptr");
+    static_assert(
+        sizeof(M) <= kLargeRoom && alignof(M) <= 64,
+        "a message may have 896 bytes, and a request 888: send a larger one in a std::unique_ptr");
     return kSizeFor<M> == Size::small ? contents.data() : reinterpret_cast<std::byte*>(this + 1);
   }
 
@@ -67,7 +68,7 @@ inline constexpr std::size_t kLargeEnvelope = sizeof(Envelope) + Envelope::kLarg
 
 template <class Isolate, class Message>
 inline constexpr bool has_handler =
-    requires(Isolate& isolate, Message message) { isolate.on(std::move(message)); };
+    requires { std::declval<Isolate&>().on(std::declval<Message>()); };
 
 // Calls a handler, which may return nothing.
 template <class F>

@@ -4,37 +4,51 @@ namespace weft {
 namespace detail {
 namespace {
 
-constexpr std::uint8_t kWaiterAndTarget = 2;
-
-void tell(Bond& bond, Exit exit, std::string_view reason = "") {
-  if (bond.outlive(exit, reason)) bond.announce_end();
+void tell(Bond& bond, const Obituary& news) {
+  if (bond.outlive(news)) bond.announce_end();
 }
 
 void tie_here(Bond& bond) {
-  Slot* slot = Shard::current()->arena_for(bond.target).find(bond.target);
-  slot != nullptr ? bond.tie(*slot) : tell(bond, Exit::unknown);
+  const Arena& arena = Shard::current()->arena_for(bond.target);
+  if (Slot* slot = arena.find(bond.target)) return bond.tie(*slot);
+  Slot* lingering = arena.find_lingering(bond.target);
+  if (lingering == nullptr) return tell(bond, {});
+  if (!bond.outlive({})) return;
+  bond.at_target = {.envelope = &bond, .kind = Claim::Kind::bond_target};
+  lingering->claims.push_back(bond.at_target);
 }
 
 void tie_to_isolate(Shard& shard, Bond& bond) {
-  if (shard.all().find_arena(bond.target) == nullptr) return tell(bond, Exit::unknown);
-  if (shard_of(bond.target) == shard.index()) return tie_here(bond);
-  shard.all().scheduler().post(bond.as_parcel<tie_here>(bond.tying), shard_of(bond.target));
+  if (shard.all().find_arena(bond.target) == nullptr) return tell(bond, {});
+  bond.run_on<tie_here>(shard_of(bond.target), bond.tying);
+}
+
+// Whatever a fiber throws is reported when its last reference goes, unless that was collected.
+class UnheardFiber final : public Unheard {
+ public:
+  explicit UnheardFiber(FiberRecord& fiber)
+      : record_(fiber), reference_((add_reference(fiber), fiber)) {}
+
+  void hear() override { ResultSlot<KeptThrown>::in(record_).collected = true; }
+
+ private:
+  FiberRecord& record_;
+  Fiber<> reference_;
+};
+
+Obituary obituary_of(FiberRecord& fiber) try {
+  if (fiber.state == FiberRecord::State::returned) return {{.exit = Exit::finished}};
+  if (fiber.state != FiberRecord::State::threw) return {{.exit = Exit::stopped}};
+  std::rethrow_exception(ResultSlot<KeptThrown>::in(fiber).exception);
+} catch (...) {
+  if (is_cancellation(std::current_exception())) return {{.exit = Exit::stopped}};
+  return {{.exit = Exit::crashed, .reason = describe_current_exception()},
+          std::make_shared<UnheardFiber>(fiber)};
 }
 
 void hear_of_fiber(Bond& bond) {
   FiberRecord& fiber = *bond.watched_fiber;
-  Exit exit = fiber.state == FiberRecord::State::returned ? Exit::finished : Exit::stopped;
-  std::string reason;
-  const bool is_wanted = bond.state.load(std::memory_order_relaxed) == Bond::State::open;
-  if (is_wanted && fiber.state == FiberRecord::State::threw) try {
-      std::ignore = collect_failure(fiber);
-    } catch (...) {
-      if (!is_cancellation(std::current_exception())) {
-        exit = Exit::crashed;
-        reason = describe_current_exception();
-      }
-    }
-  tell(bond, exit, reason);
+  tell(bond, obituary_of(fiber));
   drop_reference(fiber);
 }
 
@@ -57,27 +71,27 @@ Result<MonitorId> start_monitor(const void* self, Envelope::Handler on_end, Isol
   Turn& turn = turn_of(self, "monitor()", site);
   step(Action::monitor, static_cast<Task*>(fiber), site);
   Shard& shard = turn.arena.shard();
-  Envelope* notice = shard.watches.take();
+  Bond* bond = shard.bonds->take(Bond::Purpose::monitor, target.bits(), {});
+  Envelope* notice = bond != nullptr ? take_notice(shard, *bond, on_end) : nullptr;
   if (notice == nullptr) return failure(Error::pool_exhausted);
-  Ended& ended = notice->enclose(Ended{.isolate = target, .tag = tag});
-  Bond* bond = shard.bonds->take(target.bits(), {&ended, nullptr}, kWaiterAndTarget);
-  if (bond == nullptr) {
-    std::destroy_at(&ended);
-    return EnvelopePool::give_back(*notice, &shard), failure(Error::pool_exhausted);
-  }
-  notice->handler = on_end;
+  static_assert(Envelope::kSizeFor<Obituary> == Envelope::Size::small);
+  bond->outlet.value = &notice->enclose(Obituary{{.isolate = target, .tag = tag}});
   expect_outcome(*bond, turn, *notice, {});
   const MonitorId id{shard.bonds->records.offset_of(*bond), bond->serial = shard.next_serial()};
   fiber != nullptr ? tie_to_fiber(shard, *bond, *fiber, site) : tie_to_isolate(shard, *bond);
   return id;
 }
 
-Bond* start_monitor(Shard& shard, FiberRecord& fiber, Ended& ended) {
-  Bond* bond = shard.bonds->take(ended.isolate.bits(), {&ended, nullptr}, kWaiterAndTarget);
+Bond* start_monitor(Shard& shard, FiberRecord& fiber, Obituary& news) {
+  Bond* bond = shard.bonds->take(Bond::Purpose::monitor, news.ended.isolate.bits(), {&news});
   if (bond == nullptr) return nullptr;
   bond->fiber = fiber.next_wake();
   tie_to_isolate(shard, *bond);
   return bond;
+}
+
+void drop_obituary(Obituary& news) {
+  if (this_thread().scheduler->wind_down().is_cancelling()) news.hear();
 }
 
 }  // namespace detail
@@ -98,15 +112,15 @@ Result<Ended> await_end(IsolateId target, Deadline deadline, Site site) {
   step(Action::monitor, nullptr, site);
   FiberRecord& self = blocking_fiber(site);
   if (self.is_cancelled()) return refuse_cancelled();
-  Ended ended{.isolate = target};
+  Obituary news{{.isolate = target}};
   Shard* shard = Shard::current(site);
-  if (shard == nullptr) return ended;
-  Bond* bond = start_monitor(*shard, self, ended);
+  if (shard == nullptr) return news.hear();
+  Bond* bond = start_monitor(*shard, self, news);
   if (bond == nullptr) return failure(Error::pool_exhausted);
   const Result<> waited =
       await_outcome(*bond, WaitReason::plain("for an isolate's end", site), deadline);
   if (!waited) return failure(waited.error());
-  return ended;
+  return news.hear();
 }
 
 }  // namespace weft

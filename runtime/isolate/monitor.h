@@ -1,5 +1,5 @@
-// Hearing of the end of an isolate or a fiber. A crash or an exception that a monitor hears of is
-// not reported as unhandled.
+// Hearing of the end of an isolate or a fiber. A crash or an exception is reported as unhandled
+// unless a monitor has heard of it.
 #pragma once
 
 #include "weft/runtime/fiber/fiber.h"
@@ -20,9 +20,21 @@ namespace detail {
 Result<MonitorId> start_monitor(const void* self, Envelope::Handler on_end, IsolateId target,
                                 FiberRecord* fiber, std::uint64_t tag, Site site);
 
-// Starts the calling fiber's monitor, which writes to `ended`. `fiber` must then await_outcome().
+// Starts the calling fiber's monitor, which writes to `news`. `fiber` must then await_outcome().
 // Null if the pool is exhausted.
-Bond* start_monitor(Shard& shard, FiberRecord& fiber, Ended& ended);
+Bond* start_monitor(Shard& shard, FiberRecord& fiber, Obituary& news);
+
+// An isolate that is ended with all the others is excused from hearing of a crash.
+void drop_obituary(Obituary& news);
+
+template <class Self>
+Next deliver_obituary(Envelope& envelope, void* isolate) {
+  Obituary news = std::move(envelope.enclosed<Obituary>());
+  std::destroy_at(&envelope.enclosed<Obituary>());
+  if (isolate == nullptr) return drop_obituary(news), done;
+  envelope.enclose(news.hear());
+  return handler_for<Self, Ended>()(envelope, isolate);
+}
 
 }  // namespace detail
 
@@ -31,7 +43,7 @@ Bond* start_monitor(Shard& shard, FiberRecord& fiber, Ended& ended);
 template <class Self>
 [[nodiscard]] Result<MonitorId> monitor(Self& self, IsolateId target, std::uint64_t tag = 0,
                                         Site site = Site::current()) {
-  return detail::start_monitor(std::addressof(self), detail::handler_for<Self, Ended>(), target,
+  return detail::start_monitor(std::addressof(self), detail::deliver_obituary<Self>, target,
                                nullptr, tag, site);
 }
 
@@ -39,7 +51,7 @@ template <class Self>
 template <class Self, class T>
 [[nodiscard]] Result<MonitorId> monitor(Self& self, const Fiber<T>& target, std::uint64_t tag = 0,
                                         Site site = Site::current()) {
-  return detail::start_monitor(std::addressof(self), detail::handler_for<Self, Ended>(), {},
+  return detail::start_monitor(std::addressof(self), detail::deliver_obituary<Self>, {},
                                &record_of(target, site), tag, site);
 }
 

@@ -17,6 +17,15 @@ Envelope* take_envelope(Shards& shards, Shard* caller, std::uint64_t target, Env
   return caller->arena_for(target).reserved_messages().take();
 }
 
+Admission refusal(Shards& shards, Shard* caller, Envelope* taken, Error cause) {
+  // An outside thread counts as no pool's owner.
+  if (taken != nullptr) {
+    EnvelopePool::give_back(*taken, caller != nullptr ? static_cast<void*>(caller) : &shards);
+  }
+  (caller != nullptr ? caller : shards.find(0))->worker().count_refusal(cause);
+  return {.refusal = cause};
+}
+
 }  // namespace
 
 Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
@@ -25,14 +34,7 @@ Admission admit_slowly(Shards& shards, Shard* caller, std::uint64_t target,
   Slot* slot = arena != nullptr ? arena->slot_for(target) : nullptr;
 
   Envelope* envelope = nullptr;
-  const auto refuse = [&](Error refusal) {
-    // An outside thread counts as no pool's owner.
-    if (envelope != nullptr) {
-      EnvelopePool::give_back(*envelope, caller != nullptr ? static_cast<void*>(caller) : &shards);
-    }
-    (caller != nullptr ? caller : shards.find(0))->worker().count_refusal(refusal);
-    return Admission{.refusal = refusal};
-  };
+  const auto refuse = [&](Error cause) { return refusal(shards, caller, envelope, cause); };
   if (slot == nullptr) return refuse(Error::stale_handle);
   const bool is_local = &arena->shard() == caller;
   if (is_local) receive_earlier_mail(*caller, *slot);

@@ -1,5 +1,4 @@
-// Waiting for room in a mailbox. The waiter sends the target's shard a watch, which stays with the
-// slot until there is room and then goes back as the answer.
+// Waiting for room in a mailbox: a bond that stays with the target until there is some.
 #include "weft/runtime/fiber/park.h"
 #include "weft/runtime/isolate/claims.h"
 #include "weft/runtime/isolate/post.h"
@@ -7,69 +6,41 @@
 namespace weft::detail {
 namespace {
 
-bool has_room(const Arena& arena, const Slot& slot, const Watch& watch) {
-  return (watch.is_remote ? Slot::remote_mail(slot.read_admission()) : slot.local_mail) <
+bool has_room(const Arena& arena, const Slot& slot, const Bond& bond) {
+  const bool is_local = &bond.home->shard == &arena.shard();
+  return (is_local ? slot.local_mail : Slot::remote_mail(slot.read_admission())) <
          arena.mailbox_capacity();
 }
 
-void answer(Shard& shard, Envelope& envelope) {
-  if (envelope.handler == nullptr) {
-    wake(envelope.enclosed<Watch>().fiber);
-    return EnvelopePool::give_back(envelope, &shard);
-  }
-  envelope.enclose(Room{IsolateId(IsolateId::Bits{envelope.target})});
-  envelope.target = std::exchange(envelope.sender, IsolateId().bits());
-  shard.route(envelope);
-}
-
-void receive_watch(Parcel& parcel) {
-  auto& envelope = static_cast<Envelope&>(parcel);
-  auto& watch = envelope.enclosed<Watch>();
-  Shard& shard = *Shard::current();
-  Arena& arena = shard.arena_for(envelope.target);
-  Slot* slot = arena.find(envelope.target);
-  if (slot != nullptr && watch.ends_all) answer_watches(arena, *slot, true);
-  if (slot == nullptr || watch.ends_all || has_room(arena, *slot, watch)) {
-    return answer(shard, envelope);
-  }
-  watch.claim = {.envelope = &envelope, .kind = Claim::Kind::watch};
-  slot->claims.push_back(watch.claim);
+void watch_here(Bond& bond) {
+  const Arena& arena = Shard::current()->arena_for(bond.target);
+  Slot* slot = arena.find(bond.target);
+  if (slot == nullptr || has_room(arena, *slot, bond)) return bond.let_go();
+  bond.tie(*slot);
   slot->flags |= Slot::kWatched;
 }
 
-Result<> send_watch(std::uint64_t target, const std::type_info& type, Watch watch,
-                    Envelope::Handler on_room) {
-  Shard& shard = *Shard::current();
-  if (shard.all().find_arena(target, type) == nullptr) {
-    return failure(Error::stale_handle);
-  }
-  Envelope* envelope = shard.watches.take();
-  if (envelope == nullptr) return failure(Error::pool_exhausted);
-  watch.is_remote = shard_of(target) != shard.index();
-  envelope->open = receive_watch;
-  envelope->handler = on_room;
-  envelope->kind = Envelope::Kind::notice;
-  envelope->target = target;
-  envelope->sender = Turn::current_id(this_thread());
-  envelope->enclose(watch);
-  if (watch.is_remote) {
-    shard.all().scheduler().post(*envelope, shard_of(target));
-  } else {
-    receive_watch(*envelope);
-  }
-  return {};
+Result<Bond*> take_watch(Shard& shard, std::uint64_t target, const std::type_info& type) {
+  if (shard.all().find_arena(target, type) == nullptr) return failure(Error::stale_handle);
+  Bond* bond = shard.bonds->take(Bond::Purpose::room, target, {});
+  if (bond == nullptr) return failure(Error::pool_exhausted);
+  return bond;
 }
 
 }  // namespace
 
-void answer_watches(Arena& arena, Slot& slot, bool all) {
+void answer_watches(const Arena& arena, Slot& slot) {
   slot.flags &= ~Slot::kWatched;
-  for (Claim* next = slot.claims.front(); next != nullptr;) {
-    Claim& claim = *std::exchange(next, next->next);
-    if (claim.kind != Claim::Kind::watch) continue;
-    if (all || has_room(arena, slot, claim.envelope->enclosed<Watch>())) {
+  // They lie at the front, the oldest last.
+  Claim* oldest = nullptr;
+  for (Claim* each = slot.claims.front(); each != nullptr && each->kind == Claim::Kind::watch;) {
+    oldest = std::exchange(each, each->next);
+  }
+  for (Claim* next = oldest; next != nullptr;) {
+    Claim& claim = *std::exchange(next, slot.claims.before(*next));
+    if (auto& bond = static_cast<Bond&>(*claim.envelope); has_room(arena, slot, bond)) {
       slot.claims.remove(claim);
-      answer(arena.shard(), *claim.envelope);
+      bond.let_go();
     } else {
       slot.flags |= Slot::kWatched;
     }
@@ -79,26 +50,31 @@ void answer_watches(Arena& arena, Slot& slot, bool all) {
 Result<> await_room(std::uint64_t target, const std::type_info& type, Deadline deadline,
                     Site site) {
   FiberRecord& self = blocking_fiber(site);
-  if (Result<> sent = send_watch(target, type, {.fiber = self.next_wake()}, nullptr); !sent) {
-    return sent;
-  }
+  const Result<Bond*> bond = take_watch(*Shard::current(), target, type);
+  if (!bond) return failure(bond.error());
+  (*bond)->fiber = self.next_wake();
+  (*bond)->run_on<watch_here>(shard_of(target), (*bond)->tying);
   const WaitReason reason{[](const void* name) {
                             return WaitText{"for room in the mailbox of a " +
                                             describe(*static_cast<const std::type_info*>(name))};
                           },
                           &type, site};
-  const Wakeup wakeup = park(self, reason, Cancellable::yes, deadline);
-  if (wakeup == Wakeup::signalled) return {};
-  // If the pool is exhausted, the watch stays until there is room.
-  std::ignore = send_watch(target, type, {.ends_all = true}, nullptr);
-  return interrupted(wakeup);
+  return await_outcome(**bond, reason, deadline);
 }
 
 Result<> watch_for_room(const void* self, Envelope::Handler on_room, std::uint64_t target,
                         const std::type_info& type, Site site) {
-  turn_of(self, "notify_when_room()", site);
+  Turn& turn = turn_of(self, "notify_when_room()", site);
   step(Action::send, nullptr, site, Room());
-  return send_watch(target, type, {}, on_room);
+  Shard& shard = turn.arena.shard();
+  const Result<Bond*> bond = take_watch(shard, target, type);
+  if (!bond) return failure(bond.error());
+  Envelope* notice = take_notice(shard, **bond, on_room);
+  if (notice == nullptr) return failure(Error::pool_exhausted);
+  notice->enclose(Room{IsolateId(IsolateId::Bits{target})});
+  expect_outcome(**bond, turn, *notice, {});
+  (*bond)->run_on<watch_here>(shard_of(target), (*bond)->tying);
+  return {};
 }
 
 }  // namespace weft::detail

@@ -7,6 +7,24 @@
 
 namespace weft {
 namespace detail {
+namespace {
+
+class UnheardIsolate final : public Unheard {
+ public:
+  explicit UnheardIsolate(const Crash& crash)
+      : message_("an isolate of type " + crash.type + " crashed: " + crash.reason) {}
+  ~UnheardIsolate() override {
+    if (!is_heard_) report_unhandled(message_);
+  }
+
+  void hear() override { is_heard_ = true; }
+
+ private:
+  std::string message_;
+  std::atomic<bool> is_heard_ = false;
+};
+
+}  // namespace
 
 Shard::Shard(Shards& all, Worker& worker)
     : bonds(new BondPool(*this, all.scheduler().door())),
@@ -18,7 +36,7 @@ Result<> Shard::reserve(const IsolateSpec& spec) {
   Result<> reserved = messages.reserve(this, spec);
   if (reserved) reserved = timers.reserve(this, spec.timers, sizeof(Alarm));
   if (reserved) reserved = operations.reserve(this, spec.operations, sizeof(StagedOperation));
-  if (reserved) reserved = watches.reserve(this, spec.waits);
+  if (reserved) reserved = notices.reserve(this, spec.waits);
   if (reserved) reserved = bonds->records.reserve(this, spec.waits, sizeof(Bond));
   if (reserved) reserved = scratch.reserve(spec.scratch_bytes);
   for (std::size_t index = 0; reserved && index < spec.types.size(); ++index) {
@@ -38,12 +56,6 @@ Shard* Shard::find_current(Site site) {
   }
   const auto* shards = static_cast<Shards*>(thread.scheduler->extension());
   return thread.shard = shards != nullptr ? shards->find(thread.worker->index()) : nullptr;
-}
-
-void Shard::route(Envelope& envelope) {
-  if (shard_of(envelope.target) == index_) return receive(envelope);
-  envelope.open = receive;
-  all_.scheduler().post(envelope, shard_of(envelope.target));
 }
 
 void Shard::receive(Parcel& parcel) {
@@ -73,14 +85,14 @@ Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
           std::exchange(crash_reason, {})};
 }
 
-void Shard::report(const Crash& crash, bool is_heard) const {
-  const auto& on_crash = all_.spec().on_crash;
-  if (!on_crash) {
-    if (is_heard) return;
-    return report_unhandled("an isolate of type " + crash.type + " crashed: " + crash.reason);
-  }
+Obituary Shard::obituary_of(const Crash& crash) const {
+  return {{.exit = Exit::crashed, .reason = crash.reason},
+          all_.spec().on_crash ? nullptr : std::make_shared<UnheardIsolate>(crash)};
+}
+
+void Shard::call_on_crash(const Crash& crash) const {
   try {
-    on_crash(crash);
+    if (all_.spec().on_crash) all_.spec().on_crash(crash);
   } catch (...) {
     report_uncollected("on_crash", std::current_exception());
   }

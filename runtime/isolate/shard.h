@@ -57,15 +57,15 @@ class Shard {
     return number < arenas_by_number_.size() ? arenas_by_number_[number] : nullptr;
   }
 
-  // Gets an envelope that has its room to its target, on any shard.
-  void route(Envelope& envelope);
-  // What the target's worker does with it.
+  // What the target's worker does with an envelope that has its room.
   static void receive(Parcel& parcel);
   // Destroys a message that will not be handled.
   void discard(Envelope& envelope);
 
   Crash describe_crash(std::uint64_t id, const IsolateType& type);
-  void report(const Crash& crash, bool is_heard) const;
+  // What the monitors of that isolate are to hear.
+  Obituary obituary_of(const Crash& crash) const;
+  void call_on_crash(const Crash& crash) const;
 
   // Gives Shutdown to every isolate that no supervisor will.
   void drain();
@@ -81,7 +81,7 @@ class Shard {
   MessagePools messages;
   EnvelopePool timers;
   EnvelopePool operations;
-  EnvelopePool watches;
+  EnvelopePool notices;
   BondPool::Owner bonds;
   Region scratch;
   std::string crash_reason;

@@ -145,13 +145,21 @@ void Shards::list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const {
   for (const auto& arena : shards_[worker]->arenas()) arena->list_isolates(tasks);
 }
 
+std::string Shards::describe_waits() const {
+  std::string lines;
+  for (const auto& shard : shards_) lines += shard->bonds->describe_waits();
+  return lines;
+}
+
 Label Shards::label(const Activation& running) const {
   const auto& turn = static_cast<const Turn&>(running);
   return turn.task != nullptr ? turn.arena.label(turn.slot()) : Label();
 }
 
 bool Shards::is_cleaning_up(const Activation& running) const {
-  return running.task != nullptr && static_cast<const Turn&>(running).slot().has_had_shutdown != 0;
+  // Those that a supervisor stops earlier may need it for their own cleaning up.
+  const auto* slot = static_cast<const Slot*>(running.task);
+  return slot != nullptr && (slot->has_had_shutdown != 0 || slot->is_supervised != 0);
 }
 
 bool Shards::close() {

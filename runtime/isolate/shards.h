@@ -45,6 +45,7 @@ class Shards final : public Extension {
   bool is_cleaning_up(const Activation& running) const override;
   void close_on(unsigned worker) override { shards_[worker]->close_now(); }
   void list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const override;
+  std::string describe_waits() const override;
   Label label(const Activation& running) const override;
 
   FiberScheduler& scheduler_;

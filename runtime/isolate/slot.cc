@@ -1,6 +1,14 @@
 #include "weft/runtime/isolate/slot.h"
 
 namespace weft::detail {
+namespace {
+
+void tell_successor(Parcel& parcel) {
+  auto& next = static_cast<Envelope&>(*parcel.next);
+  if (next.kind == Envelope::Kind::timer) static_cast<Revocable&>(next).before = &parcel;
+}
+
+}  // namespace
 
 void Mailbox::push_urgent(Envelope& envelope) {
   Parcel* before = has_urgent() ? front().last_urgent : nullptr;
@@ -8,14 +16,15 @@ void Mailbox::push_urgent(Envelope& envelope) {
     push_back(envelope);
   } else {
     envelope.next = std::exchange((before != nullptr ? before : newest_)->next, &envelope);
+    tell_successor(envelope);
   }
   front().last_urgent = &envelope;
 }
 
-void Mailbox::remove(Envelope& envelope) {
-  Parcel* before = newest_;
-  while (before->next != &envelope) before = before->next;
-  remove_after(*before);
+void Mailbox::remove(Revocable& envelope) {
+  Parcel& before = &front() == &envelope ? *newest_ : *envelope.before;
+  remove_after(before);
+  if (!empty()) tell_successor(before);
 }
 
 }  // namespace weft::detail

@@ -9,6 +9,11 @@
 
 namespace weft::detail {
 
+// An envelope of the kind `timer`, which can leave a mailbox from anywhere in it.
+struct Revocable : Envelope {
+  Parcel* before;  // Unless it is at the front.
+};
+
 // A ring of envelopes, known by its newest.
 class Mailbox {
  public:
@@ -30,7 +35,11 @@ class Mailbox {
     if (has_urgent()) front().last_urgent = popped.last_urgent;
   }
 
-  void remove(Envelope& envelope);
+  void push_back(Revocable& envelope) {
+    envelope.before = newest_;
+    push_back(static_cast<Envelope&>(envelope));
+  }
+  void remove(Revocable& envelope);
 
  private:
   [[gnu::always_inline]] Envelope& remove_after(Parcel& before) {
@@ -81,7 +90,8 @@ struct Slot : Task {
   std::uint8_t flags = 0;
   std::uint8_t has_had_shutdown : 1 = 0;
   std::uint8_t is_supervised : 1 = 0;
-  std::uint8_t pending_operations : 6 = 0;  // Staged, in flight, or completed and not yet handled.
+  std::uint8_t lingers : 1 = 0;             // It has ended, and waits for its I/O.
+  std::uint8_t pending_operations : 5 = 0;  // Staged, in flight, or completed and not yet handled.
   // The serial, placed as in an id, above the count of messages accepted from other threads and not
   // yet handled. One compare-exchange tells a sender that the isolate lives and takes the room.
   InternalAtomic<std::uint64_t> admission;

@@ -2,6 +2,7 @@
 
 #include "weft/runtime/isolate/slot.h"
 #include "weft/runtime/platform/thread_state.h"
+#include "weft/runtime/platform/trap.h"
 
 namespace weft::detail {
 
@@ -31,6 +32,12 @@ class Turn : public Activation {
   [[gnu::always_inline]] static std::uint64_t current_id(const ThreadState& thread) {
     return thread.activation != nullptr ? static_cast<Turn*>(thread.activation)->self
                                         : IsolateId().bits();
+  }
+
+  [[gnu::always_inline]] void expect_no_context() const {
+    if (no_blocking_.thread().context != nullptr) [[unlikely]] {
+      trap("a handler returned with a Context open: to keep one, seal it");
+    }
   }
 
   Slot& slot() const { return static_cast<Slot&>(*task); }

@@ -32,6 +32,7 @@ class [[nodiscard]] Lease {
 // with Error::bad_state while the Context closes.
 template <class T, class... Args>
 [[nodiscard]] Result<Lease<T>> lease(Context& context, Args&&... args) {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): an argument may be a string literal.
   const auto make = [&]() -> Result<void*> { return context.make<T>(std::forward<Args>(args)...); };
   const Result<void*> value = detail::ContextAccess::lease(context, typeid(T), std::ref(make));
   if (!value) return detail::failure(value.error());

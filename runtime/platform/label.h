@@ -7,6 +7,9 @@
 
 namespace weft::detail {
 
+// Of a fiber or an isolate.
+inline constexpr std::size_t kLongestName = 256;
+
 // A short text that a signal handler may build. What does not fit is dropped.
 class Label {
  public:

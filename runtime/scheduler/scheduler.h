@@ -32,6 +32,8 @@ class Extension {
   virtual void close_on(unsigned worker) = 0;
   // On that worker, or between runs.
   virtual void list_tasks(unsigned worker, std::vector<TaskInfo>& tasks) const = 0;
+  // While nothing runs: one line for each of its tasks that is stuck.
+  virtual std::string describe_waits() const = 0;
   // Safe in a signal handler.
   virtual Label label(const Activation& running) const = 0;
 };

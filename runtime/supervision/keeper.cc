@@ -28,7 +28,8 @@ class IsolateKeeper {
       }
     }
     bond_->release();
-    return {ended_.exit, std::move(ended_.reason)};
+    Ended ended = news_.hear();
+    return {ended.exit, std::move(ended.reason)};
   }
 
  private:
@@ -38,12 +39,15 @@ class IsolateKeeper {
     arena_ = &turn.arena;
     slot_ = &turn.slot();
     slot_->is_supervised = true;
-    ended_.isolate = self();
-    bond_ = start_monitor(arena_->shard(), self_, ended_);
+    news_.ended.isolate = self();
+    bond_ = start_monitor(arena_->shard(), self_, news_);
     if (bond_ == nullptr) throw std::system_error(Error::pool_exhausted, "a monitor");
     bond_->fiber = {};  // A crash in init comes before any park.
-    const Result<> named = arena_->shard().all().directory().add(child_.options.name, self());
-    if (!named) throw std::system_error(named.error(), child_.options.name);
+    arena_->shard()
+        .all()
+        .directory()
+        .add(child_.options.name, self(), Directory::Asker::holder)
+        .value();
   }
 
   // Unlike await_outcome(), giving up keeps the monitor.
@@ -63,10 +67,11 @@ class IsolateKeeper {
   Arena* arena_ = nullptr;
   Slot* slot_ = nullptr;
   Bond* bond_ = nullptr;
-  Ended ended_{};
+  Obituary news_;
 };
 
-Fate keep_fiber(std::function<void()> body, const std::function<void()>& on_start) try {
+Fate keep_fiber(const std::function<void()>& original, const std::function<void()>& on_start) try {
+  const std::function body = original;  // NOLINT(performance-*): it may have state of its own.
   on_start();
   body();
   return {is_cancelled() ? Exit::stopped : Exit::finished};

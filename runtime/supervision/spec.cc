@@ -1,12 +1,9 @@
 #include "weft/runtime/supervision/spec.h"
 
-#include <set>
-
 namespace weft::detail {
 namespace {
 
 constexpr std::size_t kMostRestarts = 1'000'000;
-constexpr std::size_t kLongestName = 256;
 constexpr unsigned kDeepestTree = 64;
 
 class Checker {
@@ -42,14 +39,11 @@ class Checker {
     if (const auto* nested = std::get_if<std::shared_ptr<const SupervisorSpec>>(&child.body)) {
       return check(**nested, depth + 1);
     }
-    if (const auto* body = std::get_if<std::function<void()>>(&child.body)) {
-      return *body ? "" : "its function is empty";
-    }
-    return isolate_names_.insert(options.name).second ? "" : "another isolate has that name";
+    const auto* body = std::get_if<std::function<void()>>(&child.body);
+    return body != nullptr && !*body ? "its function is empty" : "";
   }
 
   Scheduler& scheduler_;
-  std::set<std::string_view> isolate_names_;
 };
 
 }  // namespace

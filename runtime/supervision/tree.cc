@@ -37,7 +37,8 @@ class Supervision {
   std::optional<Fate> start_all() {
     for (std::size_t index = 0; index < lives_.size(); ++index) {
       if (is_ending()) return Fate();
-      if (const std::optional<Fate> failed = start(index); failed && !is_ending()) {
+      if (const std::optional<Fate> failed = start(index)) {
+        if (failed->exit != Exit::crashed) return failed;
         return Fate{Exit::crashed, child(index).options.name + " did not start: " + failed->reason};
       }
     }
@@ -57,6 +58,7 @@ class Supervision {
     const Result<Fiber<Fate>> keeper = spawn(
         {.name = options.name, .worker = is_isolate ? options.shard.value_or(0) : options.shard},
         body, NoArgument(), NoArgument(), NoArgument(), NoArgument(), child(index).site);
+    if (!keeper && keeper.error() == Error::cancelled) return Fate();
     if (!keeper) return Fate{Exit::crashed, keeper.error().message()};
     lives_[index].keeper = *keeper;
     // After a cancel it counts as started, since all that follows is to stop it.

@@ -153,13 +153,28 @@ PROGRAM_TEST(Calls, MayOutliveTheirRuntime) {
   const auto main = [&] {
     const Lab lab;
     const Handle<Probe> callee = lab.start(1);
-    lab.start(0,
-              [&](Probe& self) { return callee.call(self, park_in(parked)) ? wait_reply : done; });
+    lab.start(
+        0, [&](Probe& self) { return callee.call(self, park_in(parked)) ? wait_message : done; });
     EXPECT_ERROR(callee.call(park_in(parked), 0s), Error::timed_out);
   };
   EXPECT_EQ(problem_of(runtime->run(main)), "");
   run_beside([&] { runtime.reset(); }, [&] { parked.try_recv()->reply(1); });
   parked.try_recv().value().reply(2);
+}
+
+PROGRAM_TEST(Calls, IsolatesThatWaitForEachOtherAreADeadlock) {
+  const auto main = [] {
+    const Lab lab;
+    const auto call_back = [](Probe& self) {
+      return Handle<Probe>(sender()).call(self, Ask()).value(), wait_reply;
+    };
+    lab.start(0, [&, other = lab.start(1)](Probe& self) {
+      return run_in(other, call_back).value(), other.call(self, Ask()).value(), wait_reply;
+    });
+  };
+  EXPECT_EQ(problem_of(Runtime({.workers = 2}).run(main)),
+            "deadlock:\n  Probe#0.0 waits for a reply from Probe#1.0\n  Probe#1.0 waits for a "
+            "reply from Probe#0.0");
 }
 
 TEST(Calls, MisuseTrapsAndADeadlockIsNamed) {

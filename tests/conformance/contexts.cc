@@ -157,6 +157,7 @@ PROGRAM_TEST(Arrays, GrowAndKeepWhatIsRefused) {
   const OpenContext context = Context::open({.limit = 1000}).value();
   const auto array = Array<std::unique_ptr<int>>::make(context).value();
   auto item = std::make_unique<int>(0);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
   while (array.push_back(std::move(item))) item = std::make_unique<int>(array.size());
   ASSERT_NE(item, nullptr);  // NOLINT(bugprone-use-after-move)
   EXPECT_GE(array.size(), 16U);

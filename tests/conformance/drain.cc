@@ -162,8 +162,8 @@ HEAVY_PROGRAM_TEST(Stop, FromEachShardUnderAFlood) {
       }
     };
     const auto main = [&] {
-      std::vector<Handle<Probe>> probes;
-      for (unsigned i = 0; i < kShards; ++i) probes.push_back(spawn_isolate_on(i, Probe()).value());
+      std::vector<Handle<Probe>> probes(kShards);
+      for (unsigned i = 0; i < kShards; ++i) probes[i] = spawn_isolate_on(i, Probe()).value();
       for (unsigned i = 0; i < kShards; ++i) std::ignore = spawn({.worker = i}, flood, probes);
     };
     EXPECT_EQ(problem_of(runtime.run(main)), "");

@@ -1,6 +1,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "weft/runtime/context.h"
 #include "weft/tests/conformance/probe.h"
 
 namespace weft::conformance {
@@ -165,6 +166,13 @@ TEST(Handlers, BlockingTraps) {
               }));
 }
 
+TEST(Handlers, ReturningWithAContextOpenTraps) {
+  expect_trap("a handler returned with a Context open", on_fiber(1, [] {
+                OpenContext kept;
+                Lab().start(0, [&](Probe&) { return kept = Context::open().value(), done; });
+              }));
+}
+
 TEST(Handlers, CrashThatNobodyHearsOfIsReported) {
   expect_report("an isolate of type Probe crashed: alone", on_fiber(1, [] {
                   ASSERT_TRUE(boot(std::move(IsolateSpec().add<Probe>())));
@@ -272,6 +280,22 @@ FIBER_TEST(Timers, CancelledOneIsNeverHandledEvenIfDue, 1) {
   EXPECT_THAT(lab.next(1), ElementsAre("cancelled"));
   EXPECT_OK(probe.send(3));
   EXPECT_THAT(lab.next(1), ElementsAre("3"));
+}
+
+FIBER_TEST(Timers, ThatAreDueCanBeCancelledInAnyOrder, 1) {
+  const Lab lab;
+  std::array<TimerId, 7> timers;
+  const auto cancel_some = [&](Probe& self) {
+    for (const int which : {2, 0, 3, 6, 5}) EXPECT_TRUE(cancel_timer(timers.at(which)));
+    return set_timer(self, 0s, 9).value(), wait_message;
+  };
+  lab.start(0, [&](Probe& self) {
+    const Clock::time_point past = Clock::now() - 10ns;
+    EXPECT_OK(set_timer(self, past - 1ns, Probe::Script(cancel_some)));
+    for (int i = 0; i < 7; ++i) timers.at(i) = set_timer(self, past + i * 1ns, i).value();
+    return wait_message;
+  });
+  EXPECT_THAT(lab.next(3), ElementsAre("1", "4", "9"));
 }
 
 FIBER_TEST(Timers, OfADeadIsolateAreReleasedAtOnce, 1) {

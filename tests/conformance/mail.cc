@@ -103,6 +103,17 @@ FIBER_TEST(Mail, IsolateIsToldWhenThereIsRoom, 2) {
   });
 }
 
+FIBER_TEST(Mail, AWaitForRoomEndsWithItsWaiter, 1) {
+  const Lab lab({.mailbox_capacity = 1}, {.waits = 2});
+  const Handle<Probe> stuck = lab.start(
+      0, [](Probe& probe) { return self(probe).call(probe, Ask(), 24h).value(), wait_reply; });
+  for (int i = 0; i < 3; ++i) {
+    lab.start(0, [&](Probe& self) { return stuck.notify_when_room(self).value(), done; });
+    EXPECT_ERROR(stuck.send_when_room(1, 5us), Error::timed_out);
+  }
+  drain(0s);
+}
+
 FIBER_TEST(Mail, WaitingForRoomNeedsNoneOfThePool, 1) {
   const Lab lab({.mailbox_capacity = 1}, {.messages = 1});
   const Handle<Probe> probe = lab.start(0);

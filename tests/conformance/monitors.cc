@@ -94,6 +94,49 @@ FIBER_TEST(Monitors, EndWithTheirWatcherOrWhenCancelled, 1) {
   EXPECT_ERROR(lab.log.recv(50us), Error::timed_out);
 }
 
+FIBER_TEST(Monitors, OfWhatHasJustEndedStillWaitForItsDestructor, 1) {
+  QuietLab lab;
+  Census census;
+  Server server;
+  const auto accept = [&](Probe& self) {
+    return stage::accept(self, server.listener) ? wait_io_or_message : done;
+  };
+  const Handle<Probe> target = spawn_isolate(Probe{nullptr, accept, census.token()}).value();
+  EXPECT_OK(run_in(target, [](Probe&) { return done; }));
+  EXPECT_ERROR(target.call(Ask()), Error::no_reply);
+  EXPECT_EQ(await_end(target)->exit, Exit::unknown);
+  EXPECT_EQ(census.alive(), 0);
+}
+
+TEST(Monitors, AWatcherThatEndsBeforeItHearsHidesNoCrash) {
+  const auto deaf_to = [](auto make_target) {
+    return on_fiber(1, [make_target] {
+      QuietLab lab;
+      const auto [target, start] = make_target(lab);
+      const Handle<Probe> watcher =
+          lab.start(0, [&](Probe& self) { return monitor(self, target).value(), wait_message; });
+      std::ignore = run_in(watcher, [start](Probe& self) {
+        start();
+        // It holds its mail back until this call to itself has timed out.
+        return weft::self(self).call(self, Ask(), 20ms).value(), wait_reply;
+      });
+      std::ignore = run_in(watcher, [](Probe&) { return done; });
+      lab.next();
+    });
+  };
+  expect_report("crashed: unheard", deaf_to([](QuietLab& lab) {
+                  const Handle<Probe> target = lab.start(0);
+                  return std::pair(target, [target] {
+                    run_in(target, [](Probe&) { return crash("unheard"); }).value();
+                  });
+                }));
+  expect_report("nobody collected it: unheard", deaf_to([](QuietLab& /*lab*/) {
+                  const Fiber<> target =
+                      make_fiber([] { throw std::runtime_error("unheard"); }).value();
+                  return std::pair(target, [target] { target.schedule(); });
+                }));
+}
+
 TEST(Monitors, OneThatWasCancelledHidesNoCrash) {
   expect_report("crashed: unheard", on_fiber(1, [] {
                   QuietLab lab;

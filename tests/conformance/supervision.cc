@@ -58,7 +58,7 @@ void tell(std::string_view name, Next order) { EXPECT_OK(resolve<Member>(name).s
 
 void expect_restart(Strategy strategy, const std::string& events) {
   Family family;
-  Supervisor root = supervise(family.of("abc", {.strategy = strategy})).value();
+  const Supervisor root = supervise(family.of("abc", {.strategy = strategy})).value();
   EXPECT_EQ(family.rest(), "+a+b+c");
   const Handle<Member> before = resolve<Member>("b");
   tell("b", Next::crash);
@@ -163,11 +163,11 @@ FIBER_TEST(Supervisors, ThatCannotStartSayWhyAndLeaveNothing, 2) {
             "x did not start: type not registered");
   EXPECT_THAT(problem({.window = 0s}), HasSubstr("window"));
   EXPECT_THAT(problem({.backoff = 2s}), HasSubstr("max_backoff"));
-  EXPECT_THAT(problem(family.of("aa")), HasSubstr("child \"a\": another isolate has that name"));
+  EXPECT_THAT(problem(family.of("aa")), HasSubstr("another isolate has the name a"));
   EXPECT_THAT(problem(SupervisorSpec().add_fiber({"f", {}, 2}, [] {})), HasSubstr("shard is 2"));
   EXPECT_THAT(problem(SupervisorSpec().add_fiber({}, [] {})), HasSubstr("name"));
   const Supervisor first = supervise(family.of("a")).value();
-  EXPECT_THAT(problem(family.of("a")), HasSubstr("name taken"));
+  EXPECT_THAT(problem(family.of("a")), HasSubstr("another isolate has the name a"));
 }
 
 FIBER_TEST(Supervisors, EndAnIsolateThatOutlastsItsGraceAndWaitForItsIo, 2) {
@@ -184,6 +184,79 @@ FIBER_TEST(Supervisors, EndAnIsolateThatOutlastsItsGraceAndWaitForItsIo, 2) {
   supervise(spec).value().stop();
   EXPECT_EQ(family.rest(), "+s-s");
   EXPECT_EQ(census.alive(), 0);
+}
+
+FIBER_TEST(Supervisors, EveryoneWhoStopsOrJoinsOneWaitsForItsEnd, 2) {
+  Family family;
+  const Supervisor root = supervise(family.of("ab")).value();
+  TaskGroup group;
+  for (int i = 0; i < 3; ++i) {
+    group.spawn([&, i] {
+      i == 0 ? root.join().value() : root.stop();
+      EXPECT_FALSE(resolve<Member>("a"));
+    });
+  }
+}
+
+PROGRAM_TEST(Supervisors, CanBeDestroyedOutsideAFiber) {
+  Runtime runtime({.workers = 1});
+  std::optional<Family> family;
+  Supervisor root;
+  EXPECT_EQ(problem_of(runtime.run([&] { root = supervise(family.emplace().of("ab")).value(); })),
+            "");
+  root = {};
+  EXPECT_EQ(problem_of(runtime.run()), "");
+  EXPECT_EQ(family->rest(), "+a+b-b-a");
+}
+
+FIBER_TEST(Supervisors, KeepANameThroughTheBackOff, 1) {
+  Family family;
+  SupervisorSpec spec = family.of("a");
+  spec.backoff = spec.max_backoff = 24h;
+  const Supervisor root = supervise(spec).value();
+  tell("a", done);
+  EXPECT_OK(await_end(resolve<Member>("a")));
+  const Handle<Member> rival = spawn_isolate(Member{&family.log, "rival"}).value();
+  EXPECT_ERROR(register_name("a", rival), Error::name_taken);
+  root.stop();
+  EXPECT_OK(register_name("a", rival));
+}
+
+FIBER_TEST(Supervisors, TakeAFailedCopyOfAFunctionForACrash, 1) {
+  struct Fragile {
+    Fragile() = default;
+    Fragile(const Fragile& /*other*/) {
+      if (current_fiber().name() == "fragile") throw std::runtime_error("no copy");
+    }
+    void operator()() const {}
+  };
+  const Family family;
+  const auto root = supervise(SupervisorSpec().add_fiber({"fragile"}, Fragile()));
+  EXPECT_EQ(root ? "" : root.error().message, "fragile did not start: no copy");
+}
+
+FIBER_TEST(Supervisors, LetALowerChildDoIoForOneThatStopsInADrain, 2) {
+  struct Flush {
+    using Reply = bool;
+  };
+  struct Store {
+    static void on(Call<Flush> call) { call.reply(accepting_io()); }
+  };
+  struct Front {
+    Next on(Shutdown /*shutdown*/) {
+      return resolve<Store>("store").call(*this, Flush()).value(), wait_reply;
+    }
+    Next on(const Reply<Flush>& reply) const { return *was_allowed = reply.result.value(), done; }
+    bool* was_allowed;
+  };
+  const Family family(std::move(IsolateSpec().add<Store>().add<Front>()));
+  bool was_allowed = false;
+  SupervisorSpec spec;
+  spec.add_isolate({"store"}, Store()).add_isolate({"front", {}, 1, 24h}, Front{&was_allowed});
+  const Supervisor root = supervise(spec).value();
+  drain(24h);
+  EXPECT_OK(root.join());
+  EXPECT_TRUE(was_allowed);
 }
 
 PROGRAM_TEST(Supervisors, FailTheRunOverAFiberThatWillNotStop) {

@@ -1,5 +1,7 @@
 """Keeps what the compiler says of code that must not compile."""
 
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
 def _compile_errors(ctx):
     context = ctx.attr.library[CcInfo].compilation_context
     outputs = []

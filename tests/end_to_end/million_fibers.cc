@@ -36,7 +36,7 @@ void park_a_million(Meanwhile meanwhile) {
 
 }  // namespace
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape)
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   weft::Runtime runtime({.workers = 1, .longest_slice = {}});

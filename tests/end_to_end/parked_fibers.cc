@@ -3,9 +3,9 @@
 
 #include "weft/runtime/fiber.h"
 
-[[gnu::noinline]] void await_order(weft::Channel<int>& orders) { orders.recv().value(); }
+[[gnu::noinline]] static void await_order(weft::Channel<int>& orders) { orders.recv().value(); }
 
-[[gnu::noinline]] void nap() { weft::sleep(std::chrono::hours(1)).value(); }
+[[gnu::noinline]] static void nap() { weft::sleep(std::chrono::hours(1)).value(); }
 
 int main() {
   weft::Channel<int> orders(0);

@@ -33,7 +33,9 @@ constexpr std::align_val_t kUsual{__STDCPP_DEFAULT_NEW_ALIGNMENT__};
 void* operator new(std::size_t size, std::align_val_t alignment,
                    const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
-  if (until_refusal != 0 && --until_refusal == 0) return nullptr;
+  const unsigned left = until_refusal;
+  if (left != 0) --until_refusal;
+  if (left == 1) return nullptr;
   void* memory = nullptr;
   return posix_memalign(&memory, static_cast<std::size_t>(std::max(alignment, kUsual)), size) == 0
              ? memory

@@ -138,7 +138,7 @@ Stopwatch pass_tokens(long n, int size, int tokens, std::size_t capacity, unsign
                       std::size_t idle = 0) {
   const long rounds = divide(n, size);
   boot<Relay>({.slots = size + idle, .mailbox_capacity = capacity});
-  for (std::size_t i = 0; i < idle; ++i) require(weft::spawn_isolate(Relay()));
+  for (std::size_t i = 0; i < idle; ++i, weft::yield()) require(weft::spawn_isolate(Relay()));
   Results results(size);
   std::vector<Handle<Relay>> relays;
   relays.reserve(size);

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import gdb
-import gdb.unwinder
+from gdb.unwinder import Unwinder, register_unwinder  # type: ignore[attr-defined]
 
 PARK_PHASE_MASK = 7
 ANY_WORKER = 0xFFFF
@@ -22,7 +22,8 @@ def static_value(name: str) -> gdb.Value:
 
 
 def load(atomic: gdb.Value) -> gdb.Value:
-    return atomic.address.cast(atomic.type.strip_typedefs().template_argument(0).pointer()).dereference()
+    value_type = atomic.type.strip_typedefs().template_argument(0)
+    return atomic.address.cast(value_type.pointer()).dereference()
 
 
 def items(array: gdb.Value) -> Iterator[gdb.Value]:
@@ -32,9 +33,8 @@ def items(array: gdb.Value) -> Iterator[gdb.Value]:
 
 def parked_fibers() -> Iterator[gdb.Value]:
     count = int(load(static_value("records_in_a_block")))
-    parked = gdb.lookup_type("weft::detail::ParkState::Phase")[
-        "weft::detail::ParkState::Phase::parked"
-    ].enumval
+    phases = gdb.lookup_type("weft::detail::ParkState::Phase").fields()
+    parked = next(each.enumval for each in phases if str(each.name).endswith("::parked"))
     slab = load(static_value("newest_slab"))
     while int(slab) != 0:
         for block in items(slab["blocks"]):
@@ -62,7 +62,7 @@ class FrameId:
     pc: gdb.Value
 
 
-class Splice(gdb.unwinder.Unwinder):
+class Splice(Unwinder):
     """Presents a fiber as the caller of the selected thread's newest frame.
 
     No register is written, so the program is not disturbed.
@@ -117,7 +117,7 @@ class WeftFibers(gdb.Command):
     def __init__(self) -> None:
         super().__init__("weft-fibers", gdb.COMMAND_STACK)
         self.splice = Splice()
-        gdb.unwinder.register_unwinder(None, self.splice, replace=True)
+        register_unwinder(None, self.splice, replace=True)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         words = argument.split()

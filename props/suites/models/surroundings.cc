@@ -98,7 +98,7 @@ class OwnStateModel final : public Model {
 // Children allocate, intern and export into their parent's Context at once.
 class SharedContextModel final : public Model {
  public:
-  explicit SharedContextModel(const Plot& plot) : limit_(256 * (plot.size + 1)) {}
+  explicit SharedContextModel(const Plot& plot) : limit_(256UL * (plot.size + 1)) {}
 
   void play(const Move& move) override {
     if (move.call > 0) return;

@@ -20,6 +20,7 @@ inline void run_fiber(const std::function<void()>& main) {
 
 }  // namespace bench
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `options` is no expression.
 #define BENCHMARK_IN(run, name, options)      \
   void name##Body(benchmark::State& state);   \
   void name(benchmark::State& state) {        \
@@ -27,6 +28,8 @@ inline void run_fiber(const std::function<void()>& main) {
   }                                           \
   BENCHMARK(name)->UseRealTime() options;     \
   void name##Body(benchmark::State& state)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // What follows the name, such as ->Arg(8), is for Google Benchmark.
 #define PROGRAM_BENCHMARK(name, ...) BENCHMARK_IN(run_program, name, __VA_ARGS__)

@@ -1,0 +1,5 @@
+"""Forwards to the built-in provider."""
+
+load(":builtin.bzl", "BuiltinCcInfo")
+
+CcInfo = BuiltinCcInfo
