@@ -68,6 +68,7 @@ inline constexpr std::size_t kLargeEnvelope = sizeof(Envelope) + Envelope::kLarg
 
 template <class Isolate, class Message>
 inline constexpr bool has_handler =
+    // NOLINTNEXTLINE(readability-static-accessed-through-instance): a handler may be static.
     requires { std::declval<Isolate&>().on(std::declval<Message>()); };
 
 // Calls a handler, which may return nothing.

@@ -15,6 +15,14 @@ struct QuietLab {
   Isolates isolates = boot(std::move(IsolateSpec{.waits = 2}.add<Probe>())).value();
 };
 
+// An isolate that cannot be destroyed as soon as it ends.
+Handle<Probe> start_accepting(Server& server, Census& census) {
+  const auto accept = [&](Probe& self) {
+    return stage::accept(self, server.listener) ? wait_io_or_message : done;
+  };
+  return spawn_isolate(Probe{nullptr, accept, census.token()}).value();
+}
+
 FIBER_TEST(Monitors, TellAnIsolateWhyAfterAllThatWasSent, 2) {
   QuietLab lab;
   for (const unsigned shard : {0U, 1U}) {
@@ -47,10 +55,7 @@ FIBER_TEST(Monitors, TellAFiberOnceTheIsolateIsDestroyed, 1) {
   QuietLab lab;
   Census census;
   Server server;
-  const auto accept = [&](Probe& self) {
-    return stage::accept(self, server.listener) ? wait_io_or_message : done;
-  };
-  const Handle<Probe> target = spawn_isolate(Probe{nullptr, accept, census.token()}).value();
+  const Handle<Probe> target = start_accepting(server, census);
   for (int i = 0; i < 3; ++i) EXPECT_ERROR(await_end(target, 5us), Error::timed_out);
   EXPECT_OK(run_in(target, [](Probe&) { return crash("why"); }));
   const Ended ended = await_end(target).value();
@@ -98,10 +103,7 @@ FIBER_TEST(Monitors, OfWhatHasJustEndedStillWaitForItsDestructor, 1) {
   QuietLab lab;
   Census census;
   Server server;
-  const auto accept = [&](Probe& self) {
-    return stage::accept(self, server.listener) ? wait_io_or_message : done;
-  };
-  const Handle<Probe> target = spawn_isolate(Probe{nullptr, accept, census.token()}).value();
+  const Handle<Probe> target = start_accepting(server, census);
   EXPECT_OK(run_in(target, [](Probe&) { return done; }));
   EXPECT_ERROR(target.call(Ask()), Error::no_reply);
   EXPECT_EQ(await_end(target)->exit, Exit::unknown);
