@@ -37,7 +37,7 @@ class Supervision {
   std::optional<Fate> start_all() {
     for (std::size_t index = 0; index < lives_.size(); ++index) {
       if (is_ending()) return Fate();
-      if (const std::optional<Fate> failed = start(index)) {
+      if (std::optional<Fate> failed = start(index)) {
         if (failed->exit != Exit::crashed) return failed;
         return Fate{Exit::crashed, child(index).options.name + " did not start: " + failed->reason};
       }

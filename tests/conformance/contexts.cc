@@ -157,11 +157,12 @@ PROGRAM_TEST(Arrays, GrowAndKeepWhatIsRefused) {
   const OpenContext context = Context::open({.limit = 1000}).value();
   const auto array = Array<std::unique_ptr<int>>::make(context).value();
   auto item = std::make_unique<int>(0);
-  // NOLINTNEXTLINE(bugprone-use-after-move)
+  // NOLINTBEGIN(bugprone-use-after-move): only if it is accepted.
   while (array.push_back(std::move(item))) item = std::make_unique<int>(array.size());
-  ASSERT_NE(item, nullptr);  // NOLINT(bugprone-use-after-move)
+  ASSERT_NE(item, nullptr);
   EXPECT_GE(array.size(), 16U);
   for (int i = 0; i < *item; ++i) EXPECT_EQ(*array[i], i);
+  // NOLINTEND(bugprone-use-after-move)
   EXPECT_ERROR(array.reserve(SIZE_MAX), Error::size_limit);
 }
 
