@@ -122,7 +122,7 @@ INSTANTIATE_TEST_SUITE_P(
               "last words"},
         Fault{"Signal", [] { std::raise(SIGKILL); }, FailureKind::death, "killed by SIGKILL"},
         Fault{"Exit", [] { std::_Exit(0); }, FailureKind::death, "exited with status 0"},
-        Fault{"Stop", [] { stop(), yield(); }, FailureKind::trap, "stopped before"},
+        Fault{"Stop", [] { stop(), yield(); }, FailureKind::trap, "ended before"},
         Fault{"Livelock",
               [] {
                 for (;;) yield();

@@ -26,7 +26,7 @@ struct alignas(64) Account {
 
 struct Message {
   struct Count {
-    void operator()(Account* account) const { ++account->destroyed; }
+    void operator()(Account* owner) const { ++owner->destroyed; }
   };
 
   unsigned sender;
