@@ -1,5 +1,6 @@
 #include "weft/runtime/uring/slice_watch.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -124,35 +125,61 @@ void SliceWatch::wake_up() {
 }
 
 std::optional<SliceSample> SliceWatch::look(Clock::duration since_last) {
-  if (question_ != Question::none) {
-    // The thread may have blocked the signal.
-    if (blocking_call()) held_ += since_last;
-    const Clock::duration unanswered = held_ + cpu_time_of(thread_) - cpu_time_;
-    return take_answer(unanswered > pulse_.longest_slice + std::chrono::seconds(1));
-  }
   const Clock::duration cpu_before = std::exchange(cpu_time_, cpu_time_of(thread_));
   const std::uint64_t pulse = pulse_.read();
-  if (std::exchange(seen_, pulse) != pulse || is_asleep_) {
+  const bool has_moved_on = pulse != seen_ || is_asleep_;
+  const std::optional<SystemCall> call = has_moved_on ? std::nullopt : blocking_call();
+  held_ += call ? since_last : cpu_time_ - cpu_before;
+  // Once the kernel has restarted a call by itself, nothing tells which one to make again.
+  const bool is_out_of_reach = call && call->number == SYS_restart_syscall;
+  const bool stays_in_call =
+      call && call->number >= 0 && !is_out_of_reach && cpu_time_ == cpu_before;
+
+  if (question_ != Question::none) {
+    // A timer does not run while the thread is blocked, so the question is put again.
+    if (timer_ && stays_in_call && withdraw_question()) return ask(*call), std::nullopt;
+    // The thread may have blocked the signal.
+    return take_answer(has_moved_on || is_out_of_reach ||
+                       held_ > pulse_.longest_slice + std::chrono::seconds(1));
+  }
+  if (has_moved_on) {
+    seen_ = pulse;
     held_ = {};
     was_asked_ = false;
-  } else if (!was_asked_) {
-    const std::optional<SystemCall> call = blocking_call();
-    held_ += call && !is_asleep_ ? since_last : cpu_time_ - cpu_before;
-    if (held_ < pulse_.longest_slice) return std::nullopt;
-    was_asked_ = true;
-    call_ = call.value_or(SystemCall());
-    sample_ = SliceSample::of(pulse_);
-    question_ = Question::asked;
-    pthread_kill(thread_, kSignal);
+  } else if (!was_asked_ && held_ >= pulse_.longest_slice) {
+    ask(stays_in_call ? *call : SystemCall());
   }
   return std::nullopt;
 }
 
+void SliceWatch::ask(const SystemCall& call) {
+  was_asked_ = true;
+  call_ = call;
+  sample_ = SliceSample::of(pulse_);
+  question_ = Question::asked;
+  if (call.number >= 0) return static_cast<void>(pthread_kill(thread_, kSignal));
+  // A plain signal might meet a system call that has only just begun, and cut it short. One from
+  // the thread's own CPU clock comes on its way back from the kernel.
+  clockid_t clock{};
+  sigevent event{.sigev_signo = kSignal, .sigev_notify = SIGEV_THREAD_ID};
+  event._sigev_un._tid = thread_id_;
+  timer_t timer{};
+  if (pthread_getcpuclockid(thread_, &clock) != 0 || timer_create(clock, &event, &timer) != 0)
+    return;
+  timer_ = timer;
+  const itimerspec soon{.it_value = {.tv_nsec = 100'000}};
+  timer_settime(timer, 0, &soon, nullptr);
+}
+
+bool SliceWatch::withdraw_question(Question stage) {
+  if (!question_.compare_exchange_strong(stage, Question::none)) return false;
+  if (timer_) timer_delete(*std::exchange(timer_, std::nullopt));
+  return true;
+}
+
 std::optional<SliceSample> SliceWatch::take_answer(bool gives_up) {
-  Question question = question_;
-  const bool is_over = question == Question::answered || (gives_up && question == Question::asked);
-  if (!is_over || !question_.compare_exchange_strong(question, Question::none)) return std::nullopt;
-  return sample_;
+  const bool is_over = withdraw_question(Question::answered) || (gives_up && withdraw_question());
+  return is_over ? std::optional(sample_) : std::nullopt;
 }
 
 std::optional<SliceWatch::SystemCall> SliceWatch::blocking_call() const {

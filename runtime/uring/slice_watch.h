@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 #include <optional>
 
 #include "weft/runtime/platform/pulse.h"
@@ -38,6 +39,8 @@ class SliceWatch {
 
   // The watchdog's. Returns a sample that is to be reported.
   std::optional<detail::SliceSample> look(Clock::duration since_last);
+  void ask(const SystemCall& call);
+  bool withdraw_question(Question stage = Question::asked);
   std::optional<detail::SliceSample> take_answer(bool gives_up);
   std::optional<SystemCall> blocking_call() const;
 
@@ -55,6 +58,7 @@ class SliceWatch {
   Clock::duration held_{};
   bool was_asked_ = false;  // About this slice.
   SystemCall call_;
+  std::optional<timer_t> timer_;
 
   std::atomic<Question> question_ = Question::none;
   detail::SliceSample sample_;

@@ -97,18 +97,21 @@ TEST(RealThreads, SelectStarvesNoChannel) {
   EXPECT_THAT(chosen, testing::Each(testing::Gt(50)));
 }
 
+// The slice computes for about as long as it may, so that it is found out just as it blocks.
 TEST(RealThreads, ASliceThatBlocksIsReportedAndItsCallIsNotCutShort) {
   SKIP_WITHOUT_IO_URING();
-  const int reported = eventfd(0, 0);
-  set_log_sink([&](const LogLine& line) {
-    if (line.text.starts_with("sleeper has held")) eventfd_write(reported, 1);
-  });
-  Runtime runtime({.workers = 1, .longest_slice = 1ms});
-  EXPECT_OK(runtime.spawn({.name = "sleeper"}, [&] {
-    pollfd wanted{.fd = reported, .events = POLLIN};
-    EXPECT_EQ(poll(&wanted, 1, -1), 1);
-  }));
-  EXPECT_TRUE(runtime.run());
+  const int reported = eventfd(0, EFD_SEMAPHORE);
+  set_log_sink([&](const LogLine& /*line*/) { eventfd_write(reported, 1); });
+  for (auto work = 0us; work < 3ms; work += 10us) {
+    EXPECT_TRUE(Runtime({.workers = 1, .longest_slice = 1ms}).run([&] {
+      for (const Deadline end = work; Clock::now() < end.time();) {
+      }
+      pollfd wanted{.fd = reported, .events = POLLIN};
+      EXPECT_EQ(poll(&wanted, 1, -1), 1);
+      eventfd_t one = 0;
+      eventfd_read(reported, &one);
+    }));
+  }
   set_log_sink(nullptr);
   close(reported);
 }
