@@ -52,12 +52,12 @@ void expect_no_harm(std::size_t lines_each, std::size_t padding) {
   std::array<std::vector<std::string>, 2> heard;
   weft::TaskGroup group;
   group.spawn({.name = "vandal"}, [&] {
-    // More than any supervisor allows by default.
-    while (weft::counters().at(0).crashes < 8) {
+    // More than a supervisor and its parent together allow by default.
+    while (weft::counters().at(0).crashes < 40) {
       vandal.send("/add one\n");
       while (vandal.read_line() != "* no sum this time") {
       }
-      weft::sleep(5ms).value();
+      weft::sleep(50ms).value();
     }
   });
   for (std::size_t who = 0; who < talkers.size(); ++who) {

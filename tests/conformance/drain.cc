@@ -138,6 +138,29 @@ PROGRAM_TEST(Drain, TellsIsolatesEvenWithNoTimeLeftOrNothingToDo) {
   }
 }
 
+PROGRAM_TEST(Drain, ThatComesJustAsTheWorkersGoIdleLeavesIsolatesTheirTime) {
+  struct Flusher {
+    Next on(Shutdown /*shutdown*/) const {
+      return flushed->fetch_add(accepting_io() ? 1 : 0), done;
+    }
+    Atomic<int>* flushed;
+  };
+  for (int delay = 0; delay < 200; delay += 13) {
+    Atomic<int> flushed;
+    Runtime runtime({.workers = 2});
+    const Isolates isolates = boot(runtime, std::move(IsolateSpec().add<Flusher>())).value();
+    for (unsigned i = 0; i < 2; ++i)
+      EXPECT_OK(isolates.spawn_on(i, Flusher{&flushed}, [](auto) {}));
+    run_beside([&] { EXPECT_EQ(problem_of(runtime.run()), ""); },
+               [&] {
+                 for (int i = 0; i < delay; ++i) fence();
+                 runtime.drain(24h);
+               });
+    EXPECT_EQ(problem_of(runtime.run()), "");
+    EXPECT_EQ(flushed.load(), 2);
+  }
+}
+
 FIBER_TEST(Drain, RefusesIsolatesThatAreBootedAfterItsDeadline, 1) {
   drain(0s);
   EXPECT_ERROR(sleep(24h), Error::cancelled);
