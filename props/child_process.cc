@@ -138,6 +138,12 @@ void exit_child() {
   _exit(0);
 }
 
+std::size_t peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
 void discard_output() {
   flush_output();
   require(ftruncate(STDOUT_FILENO, 0), "ftruncate");

@@ -44,4 +44,7 @@ ChildEnd run_in_child(const std::function<void()>& job,
 [[noreturn]] void exit_child();
 void discard_output();
 
+// Of the calling process.
+std::size_t peak_resident_bytes();
+
 }  // namespace weft::props

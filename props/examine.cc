@@ -105,6 +105,10 @@ Finding examine(const Examination& examination, const Budget& budget) {
   if (!sandbox.has_checked()) {
     finding.report =
         examination.address.test + " checked nothing: every run was discarded or skipped.";
+  } else if (const std::vector<std::string> unmet = sandbox.unmet_claims(); !unmet.empty()) {
+    finding.report =
+        fmt::format("{} passed {} runs, but in none of them did this sometimes() hold:\n  {}",
+                    examination.address.test, finding.runs, fmt::join(unmet, "\n  "));
   }
   return finding;
 }

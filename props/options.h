@@ -11,6 +11,8 @@ struct PropertyOptions {
   // are. With 1, nothing preempts a fiber between calls that block.
   unsigned workers = 0;
   std::uint64_t runs = 1000;
+  // The kinds of fault that the program must survive. Each run has its own mix of them.
+  Faults faults;
   Grain grain = Grain::operations;
   // The body is then a plain thread, like main(), and makes its own Runtime. Otherwise it is a
   // fiber, and its return ends the run.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -155,18 +156,26 @@ std::string describe_run(const TracedRun& run, const std::string& parameters,
 
 std::string describe_schedule(const Schedule& schedule) {
   if (schedule.empty()) return "the default schedule";
-  // Preemptions, and then the other choices of each stream.
-  constexpr std::array kNouns = {"preemption",  "reordering",     "worker choice",
-                                 "early timer", "network hiccup", "select choice"};
-  std::array<std::size_t, kNouns.size()> counts{};
+  // Faults first, then preemptions, and then the other choices of each stream.
+  constexpr std::array<std::string_view, sim::kStreams - 1> kNouns = {
+      "reordering",          "worker choice", "early timer",   "network hiccup", "select choice",
+      "slow disk operation", "node switch",   "buggify point", "coin toss"};
+  std::map<std::pair<std::size_t, std::string_view>, std::size_t> counts;
   for (const sim::Departure& departure : schedule) {
-    ++counts.at(departure.is_preemption ? 0 : 1 + static_cast<int>(departure.key.stream));
+    const auto stream = static_cast<std::size_t>(departure.key.stream);
+    if (departure.key.stream == sim::Stream::fault) {
+      ++counts[{0, sim::name_of(static_cast<Fault>(departure.value - 1))}];
+    } else if (departure.is_preemption) {
+      ++counts[{1, "preemption"}];
+    } else {
+      ++counts[{2 + stream, kNouns.at(stream)}];
+    }
   }
   std::vector<std::string> parts;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] != 0) {
-      parts.push_back(fmt::format("{} {}{}", counts[i], kNouns[i], counts[i] == 1 ? "" : "s"));
-    }
+  for (const auto& [kind, count] : counts) {
+    const std::string_view noun = kind.second;
+    const char* ending = noun.ends_with('s') || noun.ends_with('h') ? "es" : "s";
+    parts.push_back(fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending));
   }
   return fmt::format("{} (>)", fmt::join(parts, ", "));
 }

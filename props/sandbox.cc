@@ -9,6 +9,7 @@
 #include "weft/runtime/fiber.h"
 #include "weft/runtime/memory/sanitizers.h"
 #include "weft/runtime/platform/text.h"
+#include "weft/sim/random.h"
 
 #if defined(WEFT_TSAN)
 // A report must end the run that caused it, and a child must not linger as it exits.
@@ -26,6 +27,11 @@ constexpr std::size_t kDeparturesPerStep = 4;
 constexpr std::size_t kEventsPerStep = 4;
 constexpr std::uint64_t kLargestStepLimit = 100'000'000;
 constexpr std::uint64_t kRunsBetweenDiscards = 4096;
+
+// Dead nodes free nothing, so past either of these a new child takes over.
+constexpr std::size_t kMostAbandonedThreads = 4096;
+constexpr std::size_t kMostGrowth = std::size_t{32} * 1024 * 1024;
+constexpr std::size_t kMostClaims = 4096;
 
 // Text of bounded length, which can lie in shared memory.
 template <std::size_t kSize>
@@ -99,6 +105,15 @@ struct Sandbox::Shared {
   FailureKind kind;
   Text<256> site;
   Text<8192> message;
+
+  // A table with open addressing.
+  struct Claim {
+    std::uint64_t hash;  // 0 in a free place.
+    bool has_held;
+    Text<256> words;
+  };
+  std::array<Claim, kMostClaims> claims;
+  std::size_t claim_count;
 };
 
 struct Sandbox::SharedEvent {
@@ -164,7 +179,7 @@ void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uin
   });
   try {
     for (shared_.attempt = first; attempt(shared_.attempt); ++shared_.attempt) {
-      if (left_fibers_behind_) {
+      if (left_fibers_behind_ || is_worn_out()) {
         shared_.state = Shared::State::spoilt;
         return;
       }
@@ -174,26 +189,37 @@ void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uin
     fail(FailureKind::exception,
          "generating the arguments threw: " + detail::describe_current_exception(), {});
   }
-  shared_.state =
-      !looks_for_leaks_ && has_leaked_memory() ? Shared::State::leaky : Shared::State::finished;
+  shared_.state = !looks_for_leaks_ && abandoned_threads_ == 0 && has_leaked_memory()
+                      ? Shared::State::leaky
+                      : Shared::State::finished;
+}
+
+bool Sandbox::is_worn_out() {
+  if (abandoned_threads_ == 0) return false;
+  if (first_size_ == 0) first_size_ = peak_resident_bytes();
+  return abandoned_threads_ > kMostAbandonedThreads ||
+         peak_resident_bytes() - first_size_ > kMostGrowth;
 }
 
 void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
   ++shared_.runs;
   shared_.earlier_steps += std::exchange(shared_.record.steps, 0);
   shared_.event_count = 0;
-  const std::size_t open_sockets =
+  const sim::Leftovers leftovers =
       sim::simulate({chooser, *this, shared_.record, options_.grain, options_.step_limit,
-                     is_traced_, !options_.own_runtime},
+                     is_traced_, !options_.own_runtime, options_.faults},
                     [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
+  abandoned_threads_ += leftovers.abandoned_threads;
   if (!std::exchange(is_discarded_, false)) shared_.has_checked = true;
   if (left_fibers_behind_) return;
-  if (looks_for_leaks_ && has_leaked_memory()) {
+  if (looks_for_leaks_ && abandoned_threads_ == 0 && has_leaked_memory()) {
     fail(FailureKind::leak, "leak: memory was never freed", {});
   }
-  if (open_sockets != 0) {
-    fail(FailureKind::leak, fmt::format("leak: {} socket(s) were never closed", open_sockets), {});
+  if (leftovers.open_descriptors != 0) {
+    fail(FailureKind::leak,
+         fmt::format("leak: {} socket(s) or file(s) were never closed", leftovers.open_descriptors),
+         {});
   }
 }
 
@@ -252,6 +278,34 @@ void Sandbox::fail(FailureKind kind, std::string_view message, std::string_view 
   shared_.site.assign(site);
   shared_.state = Shared::State::failed;
   exit_child();
+}
+
+void Sandbox::on_sometimes(bool holds, std::string_view claim, Site site) {
+  const std::uint64_t hash = sim::combine(std::hash<std::string_view>()(claim) ^
+                                              std::hash<std::string_view>()(site.file_name()),
+                                          site.line()) |
+                             1U;
+  std::size_t place = hash % kMostClaims;
+  while (shared_.claims.at(place).hash != hash && shared_.claims.at(place).hash != 0)
+    place = (place + 1) % kMostClaims;
+  Shared::Claim& entry = shared_.claims.at(place);
+  if (entry.hash == 0) {
+    if (++shared_.claim_count == kMostClaims)
+      detail::trap("a property can reach at most 4,095 different sometimes()", site);
+    entry.hash = hash;
+    entry.words.assign(fmt::format("{}: {}", detail::describe(site), claim));
+  }
+  entry.has_held |= holds;
+}
+
+std::vector<std::string> Sandbox::unmet_claims() const {
+  std::vector<std::string> unmet;
+  if (shared_.claim_count == 0) return unmet;
+  for (const Shared::Claim& claim : shared_.claims) {
+    if (claim.hash != 0 && !claim.has_held) unmet.push_back(claim.words.str());
+  }
+  std::ranges::sort(unmet);
+  return unmet;
 }
 
 void Sandbox::on_event(const sim::Event& event) {

@@ -40,15 +40,19 @@ class Sandbox final : private sim::Listener {
   std::uint64_t runs() const;
   std::uint64_t steps() const;
   bool has_checked() const;  // One of them was neither discarded nor skipped.
+  // Each sometimes() that they reached and never found to hold, with its place.
+  std::vector<std::string> unmet_claims() const;
 
  private:
   struct Shared;
   struct SharedEvent;
 
   void on_failure(sim::FailureKind kind, std::string_view message, Site site) override;
+  void on_sometimes(bool holds, std::string_view claim, Site site) override;
   void on_event(const sim::Event& event) override;
   [[noreturn]] void fail(sim::FailureKind kind, std::string_view message, std::string_view site);
   void serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt);
+  bool is_worn_out();
   void call_body(const Case& test);
   void run_on_fiber(const Case& test);
 
@@ -62,6 +66,9 @@ class Sandbox final : private sim::Listener {
   bool is_discarded_ = false;
   bool body_has_returned_ = false;
   bool left_fibers_behind_ = false;
+  // In the child: what dead nodes have left in it, and its size when the first did.
+  std::size_t abandoned_threads_ = 0;
+  std::size_t first_size_ = 0;
 };
 
 }  // namespace weft::props

@@ -17,12 +17,36 @@ std::variant<RandomWalk, Pct> strategy_for(const Seed& seed) {
 }  // namespace
 
 std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
+  if (key.stream == sim::Stream::detail) return random_.below(bound);
+  // Each place is switched on in half of the runs.
+  if (key.stream == sim::Stream::buggify && sim::combine(rates_, key.owner) % 2 == 0) return 0;
   constexpr std::array<std::uint32_t, 4> kOneIn = {0, 32, 4, 1};
   const std::uint32_t one_in = kOneIn[rates_ >> (2 * static_cast<unsigned>(key.stream)) & 3U];
   if (one_in == 0 || !random_.one_in(one_in)) return 0;
   // Every order of magnitude is as likely, so that a transfer of one byte is not rare.
   const std::uint32_t shift = bound > 16 ? random_.below(std::bit_width(bound) - 1) : 0;
   return random_.below(bound >> shift);
+}
+
+std::optional<Fault> Strategy::strike(sim::ChoiceKey /*key*/, Faults possible) {
+  constexpr std::uint32_t kRarest = 1U << 30U;
+  constexpr std::uint32_t kOrdersOfRarity = 11;
+  // Each kind is in three runs of four: some bugs show only when other faults keep out of the way.
+  std::uint32_t choice = possible.bits() & (rates_ >> 20U | rates_ >> 42U);
+  if (choice == 0) return std::nullopt;
+  const auto first = static_cast<Fault>(std::countr_zero(possible.bits()));
+  Odds& odds = odds_.at(static_cast<std::size_t>(first));
+  if (!with_odds_.contains(first)) {
+    with_odds_ = with_odds_ | first;
+    odds.one_in = 2U << random_.below(kOrdersOfRarity);
+    odds.burst = 1U << random_.below(4);
+    odds.struck = 0;
+  }
+  if (!random_.one_in(odds.one_in)) return std::nullopt;
+  if (++odds.struck % odds.burst == 0) odds.one_in = std::min(2 * odds.one_in, kRarest);
+  for (std::uint32_t passed = random_.below(std::popcount(choice)); passed > 0; --passed)
+    choice &= choice - 1;
+  return static_cast<Fault>(std::countr_zero(choice));
 }
 
 RandomWalk::RandomWalk(std::uint64_t seed) : Strategy(seed) {
@@ -80,6 +104,12 @@ sim::Candidate* Steering::pick(const sim::Decision& decision) {
 std::uint32_t Steering::draw(sim::ChoiceKey key, std::uint32_t bound) {
   const auto departure = departures_.find(key);
   return departure != departures_.end() && departure->second < bound ? departure->second : 0;
+}
+
+std::optional<Fault> Steering::strike(sim::ChoiceKey key, Faults possible) {
+  const std::uint32_t value = draw(key, Faults::kKinds + 1);
+  if (value == 0 || !possible.contains(static_cast<Fault>(value - 1))) return std::nullopt;
+  return static_cast<Fault>(value - 1);
 }
 
 }  // namespace weft::props

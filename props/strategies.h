@@ -15,6 +15,7 @@ namespace weft::props {
 class Strategy : public sim::Chooser {
  public:
   std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) final;
+  std::optional<Fault> strike(sim::ChoiceKey key, Faults possible) final;
   std::uint32_t decisions() const { return decisions_; }
 
  protected:
@@ -25,7 +26,17 @@ class Strategy : public sim::Chooser {
   std::uint32_t decisions_ = 0;
 
  private:
-  std::uint64_t rates_;  // Two bits for each stream.
+  std::uint64_t rates_;  // Two bits for each stream, and above those the run's mix of faults.
+
+  // How likely a fault is at each chance. It falls as they strike, so a program that retries gets
+  // through in the end, and a run of any length has some.
+  struct Odds {
+    std::uint32_t one_in;
+    std::uint16_t burst;  // So many strike before it halves.
+    std::uint16_t struck;
+  };
+  Faults with_odds_;
+  std::array<Odds, Faults::kKinds> odds_;  // By the first of the faults that share a chance.
 };
 
 // Picks any candidate, at every step or at a share of them.
@@ -69,6 +80,7 @@ class Steering final : public sim::Chooser {
   explicit Steering(std::span<const sim::Departure> schedule);
   sim::Candidate* pick(const sim::Decision& decision) override;
   std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) override;
+  std::optional<Fault> strike(sim::ChoiceKey key, Faults possible) override;
 
  private:
   std::map<sim::ChoiceKey, std::uint64_t> departures_;

@@ -15,8 +15,7 @@ constexpr std::string_view kVersion = "v1";
 constexpr std::size_t kFields = 8;
 constexpr std::uint64_t kMostMarks = 12;
 constexpr std::size_t kNumbersPerDeparture = 3;
-constexpr unsigned kStreams = 5;  // Of this version. A departure's count and stream share a number.
-constexpr unsigned kStreamBits = 4;
+constexpr unsigned kStreamBits = 4;  // A departure's count and stream share a number.
 
 using Numbers = std::vector<std::uint64_t>;
 
@@ -77,7 +76,7 @@ std::optional<Token> parse_fields(const std::vector<std::string_view>& fields) {
   for (std::size_t i = 0; i < choices->size(); i += kNumbersPerDeparture) {
     const std::uint64_t count_and_stream = (*choices)[i + 1];
     const std::uint64_t stream = count_and_stream % (1U << kStreamBits);
-    if (stream >= kStreams) return std::nullopt;
+    if (stream >= sim::kStreams) return std::nullopt;
     token.schedule.push_back(
         {{(*choices)[i], static_cast<std::uint32_t>(count_and_stream >> kStreamBits),
           static_cast<sim::Stream>(stream)},

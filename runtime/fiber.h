@@ -18,8 +18,10 @@
 #include "weft/runtime/fiber/task_group.h"
 #include "weft/runtime/fiber/this_fiber.h"
 #include "weft/runtime/platform/atomic.h"
+#include "weft/runtime/platform/checks.h"
 #include "weft/runtime/platform/clock.h"
 #include "weft/runtime/platform/error.h"
 #include "weft/runtime/platform/log.h"
 #include "weft/runtime/platform/node_local.h"
+#include "weft/runtime/platform/random.h"
 // IWYU pragma: end_exports

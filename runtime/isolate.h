@@ -12,5 +12,6 @@
 #include "weft/runtime/isolate/spawn.h"
 #include "weft/runtime/isolate/spec.h"
 #include "weft/runtime/isolate/stage.h"
+#include "weft/runtime/isolate/stage_files.h"
 #include "weft/runtime/isolate/timer.h"
 // IWYU pragma: end_exports

@@ -3,8 +3,8 @@ load("//tools:rules.bzl", "weft_library")
 # The simulated backend. Tests get it through //props.
 weft_library(
     name = "sim",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = [
         "//props:__subpackages__",
         "//tests:__subpackages__",

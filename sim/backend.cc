@@ -1,15 +1,29 @@
 #include "weft/runtime/platform/backend.h"
 
+#include "weft/sim/network/tcp_connection.h"
+#include "weft/sim/network/udp_port.h"
+#include "weft/sim/network/unix_connection.h"
 #include "weft/sim/port.h"
+#include "weft/sim/signal_watcher.h"
 #include "weft/sim/world.h"
 
 namespace weft {
 namespace sim {
 namespace {
 
+using detail::Protocol;
+
 class SimulatedBackend final : public detail::Backend {
  public:
   Clock::time_point now() override { return world().read_clock(); }
+
+  WallClock::time_point wall_time() override {
+    World& here = running_world();
+    here.read_clock();
+    return here.process().machine->clock.read_wall(here.timeline.now());
+  }
+
+  void fill_randomly(std::span<std::byte> bytes) override { running_world().fill_randomly(bytes); }
 
   unsigned default_workers() override {
     constexpr unsigned kWithoutDirector = 3;
@@ -19,13 +33,16 @@ class SimulatedBackend final : public detail::Backend {
   Result<> preflight() override { return {}; }
 
   std::unique_ptr<detail::Port> make_port(detail::Crew& crew) override {
-    World& running = running_world();
-    return std::make_unique<SimulatedPort>(crew, running.dispatcher, running.timeline,
-                                           running.network);
+    World& here = running_world();
+    return std::make_unique<SimulatedPort>(
+        crew, here.dispatcher, here.timeline,
+        *static_cast<Process&>(here.dispatcher.hiring_team()).machine);
   }
 
   Result<ThreadId> start_thread(void (*body)(void*), void* argument) override {
-    return reinterpret_cast<ThreadId>(&running_world().dispatcher.start_thread(body, argument));
+    Dispatcher& dispatcher = running_world().dispatcher;
+    return reinterpret_cast<ThreadId>(
+        &dispatcher.start_thread(body, argument, dispatcher.hiring_team()));
   }
 
   void join_thread(ThreadId thread) override { world().dispatcher.join(thread_of(thread)); }
@@ -36,23 +53,46 @@ class SimulatedBackend final : public detail::Backend {
   // Inside a run the observer sees this first. Outside one there is only this thread.
   void fence_all_threads() override {}
 
-  Result<int> open_socket(Address::Family family) override {
-    return running_world().network.open(family);
+  Result<int> open_socket(Protocol protocol, Address::Family /*family*/) override {
+    Machine& machine = running_world().use_machine();
+    if (detail::is_injected(detail::Injection::no_memory)) return refuse(ENOMEM);
+    const std::uint64_t id = world().dispatcher.next_id();
+    if (protocol == Protocol::tcp) return add(std::make_shared<TcpConnection>(machine, id));
+    if (protocol == Protocol::udp) return add(std::make_shared<UdpPort>(machine, id));
+    return add(std::make_shared<UnixConnection>(machine, id));
   }
 
-  Result<> listen(int descriptor, const Address& address, int backlog) override {
-    return running_world().network.listen(descriptor, address, backlog);
+  Result<> bind(int descriptor, const detail::Binding& binding) override {
+    auto bound = device(descriptor)->bind(binding);
+    if (!bound) return detail::failure(bound.error());
+    device(descriptor) = std::move(*bound);
+    return {};
   }
 
-  Result<Address> local_address(int descriptor) override {
-    return running_world().network.local_address(descriptor);
+  Result<> set_peer(int descriptor, const Address& address) override {
+    return device(descriptor)->set_peer(address);
+  }
+
+  Result<> set_option(int descriptor, detail::SocketOption option, int value) override {
+    return device(descriptor)->set_option(option, value);
+  }
+
+  Result<Address> address_of(int descriptor, detail::End end) override {
+    return device(descriptor)->address_of(end);
   }
 
   Result<> shutdown(int descriptor, detail::Shut how) override {
-    return running_world().network.shutdown(descriptor, how);
+    return device(descriptor)->shutdown(how);
   }
 
-  void close(int descriptor) override { running_world().network.close(descriptor); }
+  void close(int descriptor) override { running_world().descriptors.close(descriptor); }
+
+  Result<int> watch_signals(detail::SignalSet signals) override {
+    running_world().use_machine();
+    return add(std::make_shared<SignalWatcher>(signals));
+  }
+
+  void unwatch_signals(int descriptor) override { close(descriptor); }
 
  private:
   static Thread& thread_of(ThreadId id) {
@@ -63,12 +103,21 @@ class SimulatedBackend final : public detail::Backend {
     world().setup();
     return world();
   }
+
+  static std::shared_ptr<Device>& device(int descriptor) {
+    return running_world().descriptors.at(descriptor);
+  }
+
+  static Result<int> add(std::shared_ptr<Device> made) {
+    const int number = world().descriptors.add(std::move(made), world().process());
+    if (number < 0) return refuse(-number);
+    return number;
+  }
 };
 
 constinit SimulatedBackend instance;
 
 }  // namespace
-
 }  // namespace sim
 
 detail::Backend& detail::backend() { return sim::instance; }

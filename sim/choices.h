@@ -4,7 +4,11 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <span>
+
+#include "weft/runtime/platform/clock.h"
+#include "weft/sim/fault.h"
 
 namespace weft::sim {
 
@@ -14,7 +18,14 @@ enum class Stream : std::uint8_t {
   clock,      // Whether a near timer or packet overtakes runnable work.
   network,    // Latencies and short transfers.
   select,     // Which case a select tries first.
+  disk,       // Latencies.
+  node,       // Whether another node that has work takes over, and which.
+  buggify,    // Its owner is the place in the source.
+  detail,     // How a fault plays out, and what else has no usual outcome.
+  fault,      // Whether one strikes. The value is its number, plus one.
 };
+
+inline constexpr unsigned kStreams = static_cast<unsigned>(Stream::fault) + 1;
 
 // Names a choice by whose it is and how many that one has had, so that it keeps its meaning when
 // other parts of the run change.
@@ -53,6 +64,10 @@ class Chooser {
   virtual Candidate* pick(const Decision& decision) = 0;
   // A number below `bound`, which is at least 2. The default is 0.
   virtual std::uint32_t draw(ChoiceKey key, std::uint32_t bound) = 0;
+  // One of `possible`, which is not empty. The default is none.
+  virtual std::optional<Fault> strike(ChoiceKey /*key*/, Faults /*possible*/) {
+    return std::nullopt;
+  }
 
  protected:
   ~Chooser() = default;

@@ -22,8 +22,8 @@ constexpr Clock::duration kMostLag = 10ms;
 constexpr unsigned kLongestStreak = 1000;
 // Up to so many workers, a new one is better than one with timers, I/O or isolates to hold up.
 constexpr unsigned kSpareWorkers = 8;
-// Short enough for a replay token, and long enough not to collide.
-constexpr std::uint64_t kIdMask = (std::uint64_t{1} << 44U) - 1;
+// Keep-alive probes can go on for ever with nothing else happening.
+constexpr unsigned kMostIdleEvents = 1'000'000;
 
 bool is_eligible(const Actor& actor) {
   if (actor.thread != nullptr) return true;
@@ -39,30 +39,34 @@ bool is_eligible(const Actor& actor) {
 
 }  // namespace
 
-void Dispatcher::begin(const Setup& setup) {
+void Dispatcher::begin(const Setup& setup, Team& first) {
   setup_ = &setup;
   setup.record.steps = setup.record.digest = setup.record.departure_count = 0;
   step_cost_ = setup.grain == Grain::operations ? 1000ns : 100ns;
   lag_left_ = kMostLag;
-  streak_ = bound_tasks_ = 0;
+  streak_ = team_streak_ = 0;
   is_giving_way_ = false;
-  listed_.clear();
   chores_.clear();
   actors_.clear();
   threads_.clear();
   pools_.clear();
+  teams_.clear();
+  if (!waiting_teams_.empty()) waiting_teams_.clear();
+  enrol(first, 0);
 
   current_ = &threads_.add();
   current_->state = &detail::this_thread();
   current_->port = nullptr;
   current_->order = {};
-  previous_ = current_->self = current_->running = &(actors_.add() = {});
-  previous_->thread = current_;
+  first.threads.push_back(current_);
+  first.previous = current_->self = current_->running = &(actors_.add() = {});
+  first.previous->thread = current_;
+  team_ = first.previous->team = current_->team = &first;
 }
 
 std::uint64_t Dispatcher::next_id() const {
   Actor& creator = acting();
-  return combine(creator.id, creator.children++) & kIdMask;
+  return derive_id(creator.id, creator.children++);
 }
 
 Actor& Dispatcher::add_actor() {
@@ -71,30 +75,39 @@ Actor& Dispatcher::add_actor() {
     fail(FailureKind::livelock, "livelock: the run has made more tasks than can be told apart");
   }
   Actor& actor = actors_.add() = {};
-  actor.id = id;
+  actor.id = actor.dice.id = id;
+  actor.team = current_->team;
   actor.index = actors_.size() - 1;
   return actor;
 }
 
 void Dispatcher::list(Actor& actor) {
   actor.is_listed = true;
-  listed_.push_back(&actor);
+  actor.team->listed.push_back(&actor);
+  if (actor.team != team_) [[unlikely]] {
+    queue(*actor.team);
+  }
 }
 
 void Dispatcher::unlist(Actor& actor) {
   if (!std::exchange(actor.is_listed, false)) return;
   // By hand: the list is short, and a call to memmove costs more than this.
-  Candidate* carried = listed_.back();
-  listed_.pop_back();
-  for (auto place = listed_.end(); carried != &actor;) std::swap(carried, *--place);
+  std::vector<Candidate*>& listed = actor.team->listed;
+  Candidate* carried = listed.back();
+  listed.pop_back();
+  for (auto place = listed.end(); carried != &actor;) std::swap(carried, *--place);
 }
 
 [[gnu::always_inline]] inline std::span<Candidate* const> Dispatcher::eligible() {
-  const bool has_worker_for_all = bound_tasks_ == 0 && pools_.size() == 1 &&
-                                  pools_[0].crew != nullptr && pools_[0].crew->can_grow;
-  if (has_worker_for_all || setup_->grain == Grain::internals) return listed_;
+  const Team& team = *team_;
+  if (team.is_halted) [[unlikely]] {
+    return {};
+  }
+  const bool has_worker_for_all =
+      team.bound_tasks == 0 && team.pools.size() == 1 && team.pools[0]->crew->can_grow;
+  if (has_worker_for_all || setup_->grain == Grain::internals) return team.listed;
   eligible_.clear();
-  for (Candidate* candidate : listed_) {
+  for (Candidate* candidate : team.listed) {
     if (is_eligible(static_cast<Actor&>(*candidate))) eligible_.push_back(candidate);
   }
   return eligible_;
@@ -105,7 +118,8 @@ void Dispatcher::unlist(Actor& actor) {
     return false;
   }
   const Clock::duration lag = timeline_.next() - timeline_.now();
-  if (lag > lag_left_ || draw({previous_->id, previous_->decisions++, Stream::clock}, 2) == 0) {
+  Actor& previous = *team_->previous;
+  if (lag > lag_left_ || draw({previous.id, previous.decisions++, Stream::clock}, 2) == 0) {
     return false;
   }
   lag_left_ -= lag;
@@ -113,7 +127,7 @@ void Dispatcher::unlist(Actor& actor) {
 }
 
 [[gnu::always_inline]] inline Actor& Dispatcher::pick(std::span<Candidate* const> candidates) {
-  Actor& previous = *previous_;
+  Actor& previous = *team_->previous;
   const ChoiceKey key{previous.id, previous.decisions++, Stream::schedule};
   const bool gives_way = std::exchange(is_giving_way_, false) || streak_ >= kLongestStreak;
   Candidate* chosen = candidates[0];
@@ -128,22 +142,31 @@ void Dispatcher::unlist(Actor& actor) {
     list(previous);
   }
   streak_ = chosen == &previous && !gives_way ? streak_ + 1 : 0;
-  previous_ = static_cast<Actor*>(chosen);
-  return *previous_;
+  team_->previous = static_cast<Actor*>(chosen);
+  return *team_->previous;
 }
 
 Thread& Dispatcher::decide() {
   timeline_.pass(step_cost_);
-  for (;;) {
+  if (!waiting_teams_.empty()) [[unlikely]] {
+    consider_other_teams();
+  }
+  for (unsigned idle_events = 0;;) {
     timeline_.run_due();
     if (!chores_.empty()) [[unlikely]] {
       Thread& thread = *chores_.back();
       chores_.pop_back();
+      // A worker that comes free may be what a task has been waiting for.
+      if (thread.team != team_ && !thread.team->listed.empty()) queue(*thread.team);
       return thread;
     }
     const std::span<Candidate* const> candidates = eligible();
     if (candidates.empty()) [[unlikely]] {
-      if (timeline_.is_empty()) fail_in_deadlock();
+      if (!waiting_teams_.empty()) {
+        turn_to_next_team();
+        continue;
+      }
+      if (timeline_.is_empty() || ++idle_events > kMostIdleEvents) fail_in_deadlock();
       lag_left_ = kMostLag;
     } else if (!is_overtaken()) [[likely]] {
       if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {
@@ -161,6 +184,36 @@ std::uint32_t Dispatcher::draw(ChoiceKey key, std::uint32_t bound) {
   const std::uint32_t value = bound > 1 ? setup_->chooser.draw(key, bound) : 0;
   if (value != 0) record(key, value, false);
   return value;
+}
+
+std::optional<Fault> Dispatcher::strike(ChoiceKey key, Faults possible) {
+  const std::optional<Fault> fault = setup_->chooser.strike(key, possible);
+  if (fault) record(key, static_cast<unsigned>(*fault) + 1, false);
+  return fault;
+}
+
+// By default a team goes on until it has nothing to do.
+void Dispatcher::consider_other_teams() {
+  Team& team = *team_;
+  if (team.listed.empty() || team.is_halted) return;
+  if (!is_giving_way_ && ++team_streak_ < kLongestStreak) {
+    const std::uint32_t drawn =
+        draw({team.previous->id, team.previous->stays++, Stream::node}, waiting_teams_.size() + 1);
+    if (drawn == 0) return;
+    std::swap(waiting_teams_.front(), waiting_teams_[drawn - 1]);
+  } else if (std::exchange(is_giving_way_, false)) {
+    team.is_giving_way = true;
+  }
+  turn_to_next_team();
+  queue(team);
+}
+
+void Dispatcher::turn_to_next_team() {
+  team_ = waiting_teams_.front();
+  waiting_teams_.pop_front();
+  team_->is_queued = false;
+  team_streak_ = 0;
+  is_giving_way_ = std::exchange(team_->is_giving_way, false);
 }
 
 void Dispatcher::record(ChoiceKey key, std::uint64_t value, bool is_preemption) {
@@ -199,12 +252,14 @@ Thread& Dispatcher::place(Actor& actor) {
     worker->stop_waiting();
     thread = worker->thread;
   } else {
+    is_hiring_ = true;
     pool.crew->add_worker();
+    is_hiring_ = false;
     thread = chores_.back();
     chores_.pop_back();
   }
   --pool.ready_tasks;
-  if (actor.binding != Binding::fiber) --bound_tasks_;
+  if (actor.binding != Binding::fiber) --team_->bound_tasks;
   thread->order = {std::exchange(actor.task, nullptr), actor.queue, actor.binding};
   thread->running = &actor;
   actor.thread = thread;
@@ -217,8 +272,9 @@ void Dispatcher::ready(detail::Task& task, detail::TaskQueue& queue, Binding bin
   actor.queue = &queue;
   actor.binding = binding;
   actor.queued_by = current_->port;
+  actor.team = current_->team;
   ++actor.queued_by->pool.ready_tasks;
-  if (binding != Binding::fiber) ++bound_tasks_;
+  if (binding != Binding::fiber) ++actor.team->bound_tasks;
   if (actor.thread == nullptr) list(actor);  // Otherwise when its thread lets go of it.
 }
 
@@ -232,8 +288,8 @@ void Dispatcher::release_task(Thread& thread) {
 
 void Dispatcher::handed_over(detail::Task& task) {
   release_task(*current_);
-  previous_ = current_->running = &actors_[task.tag];
-  previous_->thread = current_;
+  current_->team->previous = current_->running = &actors_[task.tag];
+  current_->running->thread = current_;
 }
 
 Dispatcher::Order Dispatcher::await_order(Request request) {
@@ -254,27 +310,29 @@ Dispatcher::Order Dispatcher::await_order(Request request) {
 }
 
 Pool& Dispatcher::enlist(detail::Crew& crew) {
-  std::size_t index = 0;
-  while (index < pools_.size() && pools_[index].crew != &crew) ++index;
-  if (index == pools_.size()) {
+  Team& team = hiring_team();
+  auto found = std::ranges::find(team.pools, &crew, &Pool::crew);
+  if (found == team.pools.end()) {
     Pool& added = pools_.add();
     added.crew = &crew;
+    added.team = &team;
     added.ports = added.ready_tasks = 0;
     added.free.clear();
+    found = team.pools.insert(found, &added);
   }
-  ++pools_[index].ports;
-  return pools_[index];
+  ++(*found)->ports;
+  return **found;
 }
 
 void Dispatcher::discharge(Pool& pool) {
   if (pool.ready_tasks != 0) {  // Fibers that would not end.
-    std::erase_if(listed_, [&](const Candidate* candidate) {
+    std::erase_if(pool.team->listed, [&](const Candidate* candidate) {
       const auto& actor = static_cast<const Actor&>(*candidate);
       return actor.thread == nullptr && &actor.queued_by->pool == &pool;
     });
     pool.ready_tasks = 0;
   }
-  if (--pool.ports == 0) pool.crew = nullptr;
+  if (--pool.ports == 0) std::erase(pool.team->pools, &pool);
 }
 
 void Dispatcher::fail(FailureKind kind, std::string_view message, Site site) const {
@@ -284,8 +342,13 @@ void Dispatcher::fail(FailureKind kind, std::string_view message, Site site) con
 
 std::string Dispatcher::describe_waits() const {
   std::string lines;
-  for (std::size_t i = 0; i < pools_.size(); ++i) {
-    if (pools_[i].crew != nullptr) lines += pools_[i].crew->describe_waits();
+  for (const Team* team : teams_) {
+    if (team->is_dead) continue;
+    std::string waits = team->is_halted ? "\n  it is paused" : "";
+    for (const Pool* pool : team->pools) waits += pool->crew->describe_waits();
+    lines += team->name.empty() || waits.empty()
+                 ? waits
+                 : fmt::format("\n on node {}{}", team->name, waits);
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 // and switches straight to the winner.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "weft/runtime/platform/director.h"
@@ -13,20 +14,14 @@
 
 namespace weft::sim {
 
-// The workers of one runtime.
-struct Pool {
-  detail::Crew* crew = nullptr;
-  unsigned ports = 0;
-  unsigned ready_tasks = 0;
-  std::vector<SimulatedPort*> free;  // Waiting for an order, the longest first.
-};
-
 class Dispatcher final : public detail::Director {
  public:
   explicit Dispatcher(Timeline& timeline) : timeline_(timeline) {}
 
   // The caller becomes the first thread.
-  void begin(const Setup& setup);
+  void begin(const Setup& setup, Team& first);
+  // Threads that have not exited by then never will.
+  void end();
 
   Thread& current() const { return *current_; }
   // The fiber or isolate whose code is running, or else the thread.
@@ -51,8 +46,20 @@ class Dispatcher final : public detail::Director {
 
   std::uint32_t draw(ChoiceKey key, std::uint32_t bound);
 
+  std::optional<Fault> strike(ChoiceKey key, Faults possible);
+
+  // Teams.
+  void enrol(Team& team, std::uint64_t id);
+  // The one that a new thread or port is for.
+  Team& hiring_team() const { return is_hiring_ ? *team_ : *current_->team; }
+  // None of its threads goes past a schedule point until it is released.
+  void halt(Team& team);
+  void release(Team& team);
+  // The same, for good.
+  void bury(Team& team);
+
   // Threads.
-  Thread& start_thread(void (*body)(void*), void* argument);
+  Thread& start_thread(void (*body)(void*), void* argument, Team& team);
   void join(Thread& thread);
   void pause();
   void resume(Thread& thread);
@@ -67,6 +74,8 @@ class Dispatcher final : public detail::Director {
   void handed_over(detail::Task& task) override;
   Order await_order(Request request) override;
 
+  // One line for each parked fiber.
+  std::string describe_waits() const;
   [[noreturn]] void fail(FailureKind kind, std::string_view message, Site site = {}) const;
 
  private:
@@ -88,7 +97,9 @@ class Dispatcher final : public detail::Director {
   void record(ChoiceKey key, std::uint64_t value, bool is_preemption);
   void list(Actor& actor);
   void unlist(Actor& actor);
-  std::string describe_waits() const;
+  void queue(Team& team);
+  void consider_other_teams();
+  void turn_to_next_team();
   [[noreturn]] void fail_in_deadlock() const;
 
   Timeline& timeline_;
@@ -97,12 +108,15 @@ class Dispatcher final : public detail::Director {
   Clock::duration lag_left_{};
 
   Thread* current_ = nullptr;
-  Actor* previous_ = nullptr;  // Who took the last step.
-  unsigned streak_ = 0;        // How many in a row.
+  unsigned streak_ = 0;  // How many steps in a row one actor has taken.
   bool is_giving_way_ = false;
 
-  std::vector<Candidate*> listed_;
-  unsigned bound_tasks_ = 0;  // Listed, and waiting for a worker of their own.
+  Team* team_ = nullptr;      // Whose turn it is.
+  unsigned team_streak_ = 0;  // How many steps it has taken while others waited.
+  bool is_hiring_ = false;
+  std::deque<Team*> waiting_teams_;  // They may have work.
+  std::vector<Team*> teams_;
+
   std::vector<Candidate*> eligible_;
   // Woken threads that only look for timers, I/O and mail, which nobody can observe. They run
   // before the next decision, so that they do not dilute it.

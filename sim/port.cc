@@ -1,17 +1,17 @@
 #include "weft/sim/port.h"
 
-#include "weft/sim/network.h"
+#include "weft/sim/world.h"
 
 namespace weft::sim {
 
 SimulatedPort::SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline,
-                             Network& network)
+                             Machine& machine)
     : pool(dispatcher.enlist(crew)),
       dispatcher_(dispatcher),
       timeline_(timeline),
-      network_(network) {
-  alarm_.callback = {[](void* self, std::uint64_t) { static_cast<SimulatedPort*>(self)->rouse(); },
-                     this, 0};
+      machine_(machine),
+      clock_(machine.clock) {
+  alarm_.callback = call_of<&SimulatedPort::rouse>(*this);
 }
 
 void SimulatedPort::enter(std::optional<unsigned> /*core*/, const detail::Pulse& pulse) {
@@ -36,9 +36,23 @@ void SimulatedPort::charge(Clock::duration time) {
   sample.report();
 }
 
-void SimulatedPort::submit(detail::Operation& operation) { network_.submit(operation, *this); }
+void SimulatedPort::submit(Operation& operation) {
+  operation.stage = kSubmitted;
+  operation.attachment = this;
+  if (!operation.is_on_path())
+    return world().descriptors.at(operation.descriptor)->submit(operation);
+  world().use_machine();
+  operation.kind == Operation::Kind::look_up ? look_up(operation)
+                                             : machine_.disk.submit(operation, nullptr);
+}
 
-void SimulatedPort::cancel(detail::Operation& operation) { network_.cancel(operation); }
+void SimulatedPort::cancel(Operation& operation) {
+  if (operation.stage == kCompleted) return;  // The cancel has lost.
+  if (!operation.is_on_path())
+    return world().descriptors.at(operation.descriptor)->cancel(operation);
+  operation.is_cancelled = operation.kind == Operation::Kind::look_up;
+  if (!operation.is_cancelled) machine_.disk.cancel(operation);
+}
 
 void SimulatedPort::complete(detail::Operation& operation, int result) {
   operation.result = result;

@@ -3,15 +3,19 @@
 #include "weft/runtime/platform/backend.h"
 #include "weft/runtime/platform/pulse.h"
 #include "weft/sim/dispatcher.h"
+#include "weft/sim/node_clock.h"
 
 namespace weft::sim {
 
-class Network;
+class Machine;
 
 // A simulated worker's connection to the world.
 class SimulatedPort final : public detail::Port {
  public:
-  SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline, Network& network);
+  // An operation's `stage`. Its `attachment` is the port.
+  enum Stage : std::uint8_t { kSubmitted, kCompleted };
+
+  SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline, Machine& machine);
   SimulatedPort(const SimulatedPort&) = delete;
   SimulatedPort& operator=(const SimulatedPort&) = delete;
   ~SimulatedPort() override { dispatcher_.discharge(pool); }
@@ -28,13 +32,13 @@ class SimulatedPort final : public detail::Port {
   // On its worker, which has been busy for `time`: reports a slice that has become too long.
   void charge(Clock::duration time);
 
-  // For the network.
+  // For devices.
   void complete(detail::Operation& operation, int result);
 
   // Whether its worker has a reason not to wait. It uses up a wake.
   bool has_news(Deadline deadline) {
     return std::exchange(woken_, false) || !completed_.empty() ||
-           deadline.time() <= timeline_.now();
+           (!deadline.is_never() && deadline.time() <= clock_.read(timeline_.now()));
   }
 
   // For the director, while the worker waits for an order.
@@ -50,22 +54,24 @@ class SimulatedPort final : public detail::Port {
     std::erase(pool.free, this);
   }
 
+  void set_alarm(Deadline deadline) {
+    if (!deadline.is_never()) return timeline_.set(alarm_, clock_.when(deadline.time()));
+    if (alarm_.is_armed()) timeline_.cancel(alarm_);
+  }
+
   Pool& pool;
   Thread* thread = nullptr;
   bool is_free = false;
   bool has_duties = false;
 
  private:
-  void set_alarm(Deadline deadline) {
-    if (!deadline.is_never()) return timeline_.set(alarm_, deadline.time());
-    if (alarm_.is_armed()) timeline_.cancel(alarm_);
-  }
   // Returns false if the worker was not waiting.
   bool rouse();
 
   Dispatcher& dispatcher_;
   Timeline& timeline_;
-  Network& network_;
+  Machine& machine_;
+  const NodeClock& clock_;
   detail::List<detail::Operation> completed_;
   detail::Timer alarm_;
   const detail::Pulse* pulse_ = nullptr;

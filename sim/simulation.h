@@ -52,6 +52,7 @@ class Listener {
   // The run cannot go on, and nothing can unwind it: end the process. Only for an exception in
   // shutdown may it return, and so ignore it.
   virtual void on_failure(FailureKind kind, std::string_view message, Site site) = 0;
+  virtual void on_sometimes(bool /*holds*/, std::string_view /*claim*/, Site /*site*/) {}
   // Only if the run is traced.
   virtual void on_event(const Event& event) = 0;
 
@@ -77,11 +78,18 @@ struct Setup {
   // Lets the runtime's reports use the trace's names. The program must not be able to read them, or
   // tracing would change the run.
   bool lends_names = false;
+  Faults faults;  // Those that may strike at random.
+};
+
+struct Leftovers {
+  std::size_t open_descriptors;  // The program's own, and not its nodes'.
+  // Of nodes that died, or were still running. What they had on the heap is lost to this process.
+  std::size_t abandoned_threads;
 };
 
 // Calls `program` as the main thread of a simulated process, on the calling OS thread. Every
-// runtime that it makes must be gone when it returns. Returns how many sockets were left open.
-std::size_t simulate(const Setup& setup, const std::function<void()>& program);
+// runtime that it makes must be gone when it returns.
+Leftovers simulate(const Setup& setup, const std::function<void()>& program);
 
 }  // namespace sim
 }  // namespace weft

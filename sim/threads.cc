@@ -1,6 +1,7 @@
-// The dispatcher's threads: starting, blocking, waking and ending them.
+// The dispatcher's threads and teams: starting, blocking, waking and ending them.
 #include "weft/runtime/platform/trap.h"
 #include "weft/sim/dispatcher.h"
+#include "weft/sim/port.h"
 #include "weft/sim/world.h"
 
 namespace weft::sim {
@@ -19,7 +20,54 @@ detail::Stack& new_stack(detail::ThreadCaches& caches) {
 
 }  // namespace
 
-Thread& Dispatcher::start_thread(void (*body)(void*), void* argument) {
+void Dispatcher::enrol(Team& team, std::uint64_t id) {
+  team.id = id;
+  team.name = {};
+  team.threads.clear();
+  team.pools.clear();
+  team.listed.clear();
+  team.held_chores.clear();
+  team.bound_tasks = 0;
+  team.previous = nullptr;
+  team.is_halted = team.is_dead = team.is_queued = team.is_giving_way = false;
+  teams_.push_back(&team);
+}
+
+void Dispatcher::queue(Team& team) {
+  if (&team != team_ && !team.is_halted && !std::exchange(team.is_queued, true))
+    waiting_teams_.push_back(&team);
+}
+
+void Dispatcher::halt(Team& team) {
+  team.is_halted = true;
+  std::erase_if(chores_, [&](Thread* thread) {
+    return thread->team == &team && (team.held_chores.push_back(thread), true);
+  });
+}
+
+void Dispatcher::release(Team& team) {
+  team.is_halted = false;
+  for (Thread* thread : std::exchange(team.held_chores, {})) unblock(*thread);
+  queue(team);
+}
+
+void Dispatcher::bury(Team& team) {
+  halt(team);
+  team.is_dead = true;
+  for (const Thread* thread : team.threads) {
+    if (thread->port != nullptr) thread->port->set_alarm({});
+  }
+}
+
+void Dispatcher::end() {
+  for (std::size_t i = 1; i < threads_.size(); ++i) {
+    Thread& thread = threads_[i];
+    if (thread.has_exited) continue;
+    abandon_stack(thread.own_context, thread.stack->bottom, thread.stack->top());
+  }
+}
+
+Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team) {
   const detail::ThreadState& first = *threads_[0].state;
   Thread& thread = threads_.add();
   if (thread.stack == nullptr) thread.stack = &new_stack(*first.caches);
@@ -30,7 +78,11 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument) {
   thread.state = &thread.own_state;
   // Workers that the director adds must not change the ids of what the program creates.
   Actor& self = actors_.add() = {};
-  self.id = threads_.size() - 1;
+  self.id = self.dice.id = team.id + team.threads.size();
+  self.team = thread.team = &team;
+  team.threads.push_back(&thread);
+  if (team.previous == nullptr) team.previous = &self;
+  thread.own_context = {};
   self.index = actors_.size() - 1;
   self.thread = &thread;
   thread.self = thread.running = &self;
@@ -50,6 +102,7 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument) {
 void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* from) {
   begin_stack(from);
   auto& thread = static_cast<Thread&>(*self);
+  thread.own_context = thread;
   const bool has_own_gate = thread.state->gate == &thread.own_gate;
   if (has_own_gate) thread.own_gate.come_back();
   thread.body(thread.argument);
@@ -85,6 +138,7 @@ void Dispatcher::block() {
 }
 
 void Dispatcher::unblock(Thread& thread) {
+  if (thread.team->is_halted) return thread.team->held_chores.push_back(&thread);
   if (setup_->grain == Grain::operations) return chores_.push_back(&thread);
   list(*thread.running);
 }

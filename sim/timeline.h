@@ -1,10 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "weft/runtime/scheduler/timer_queue.h"
+#include "weft/sim/stock.h"
 
 namespace weft::sim {
+
+// A timer's call of a member function.
+template <auto kMember, class Target>
+detail::Callback call_of(Target& target) {
+  return {[](void* self, std::uint64_t /*argument*/) { (static_cast<Target*>(self)->*kMember)(); },
+          &target, 0};
+}
 
 // Virtual time, and what the world will do when: deliver a packet, or end a thread's sleep.
 class Timeline {
@@ -35,6 +44,10 @@ class Timeline {
     next_ = events_.next_deadline().time();
   }
 
+  // For what is never called off.
+  void after(Clock::duration delay, std::move_only_function<void()> action);
+  void drop_appointments();
+
   void run_due() {
     if (now_ < next_) [[likely]] {
       return;
@@ -44,9 +57,19 @@ class Timeline {
   }
 
  private:
+  struct Appointment {
+    void keep();
+
+    Timeline* timeline;
+    detail::Timer timer;
+    std::move_only_function<void()> action;
+  };
+
   Clock::time_point now_;
   Clock::time_point next_;
   detail::TimerQueue events_;
+  Stock<Appointment> appointments_;
+  std::vector<Appointment*> spare_;
 };
 
 }  // namespace weft::sim

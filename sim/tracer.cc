@@ -103,6 +103,30 @@ const char* verb(Action action) {
       return "begin job";
     case Action::end_job:
       return "end job";
+    case Action::open:
+      return "open";
+    case Action::read:
+      return "read";
+    case Action::write:
+      return "write";
+    case Action::sync:
+      return "sync";
+    case Action::resize:
+      return "resize";
+    case Action::measure:
+      return "size of";
+    case Action::rename:
+      return "rename";
+    case Action::remove:
+      return "remove";
+    case Action::make_directory:
+      return "make directory";
+    case Action::list:
+      return "list";
+    case Action::look_up:
+      return "look up";
+    case Action::fault:
+      return "fault";
   }
   return "";
 }
@@ -140,6 +164,7 @@ void Tracer::name_task(const Actor& actor, const detail::Task& task, detail::Tas
   const bool is_given = !name.given.empty();
   std::string kind(is_given ? name.given : "fiber");
   if (name.type != nullptr) kind = detail::describe(*name.type);
+  if (!actor.team->name.empty()) kind = fmt::format("{}/{}", actor.team->name, kind);
   objects_[&task] = actors_[actor.index] = number(kind, is_given);
 }
 
@@ -149,7 +174,13 @@ void Tracer::name_object(const void* object, const char* kind) {
 
 std::string Tracer::name_of(const Actor& actor) const {
   const auto found = actors_.find(actor.index);
-  return found != actors_.end() ? found->second : fmt::format("thread#{}", actor.id);
+  if (found != actors_.end()) return found->second;
+  const Team& team = *actor.team;
+  return fmt::format("{}{}thread#{}", team.name, team.name.empty() ? "" : "/", actor.id - team.id);
+}
+
+std::string Tracer::name_on_its_node(const Actor& actor) const {
+  return name_of(actor).substr(actor.team->name.empty() ? 0 : actor.team->name.size() + 1);
 }
 
 std::string Tracer::name_of(const void* object) const {

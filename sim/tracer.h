@@ -18,7 +18,9 @@ class Tracer {
   void name_task(const Actor& actor, const detail::Task& task, detail::TaskName name);
   void name_object(const void* object, const char* kind);
 
+  // Such as "a/reader#2" and "reader#2".
   std::string name_of(const Actor& actor) const;
+  std::string name_on_its_node(const Actor& actor) const;
   std::string name_of(const void* object) const;
 
   // Such as "send Withdraw{60} -> Account#1".

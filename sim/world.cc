@@ -53,11 +53,15 @@ World& world() {
   return *instance;
 }
 
-std::size_t simulate(const Setup& setup, const std::function<void()>& program) {
+std::uint32_t Dice::draw(Stream stream, std::size_t bound) {
+  return world().dispatcher.draw({id, draws++, stream}, std::min<std::size_t>(bound, UINT32_MAX));
+}
+
+Leftovers simulate(const Setup& setup, const std::function<void()>& program) {
   return world().run(setup, program);
 }
 
-std::size_t World::run(const Setup& setup, const std::function<void()>& program) {
+Leftovers World::run(const Setup& setup, const std::function<void()>& program) {
   if (setup_ != nullptr) detail::trap("simulated runs do not nest");
   const bool is_fine = setup.grain == Grain::internals;
   if (std::exchange(last_grain_, setup.grain) == Grain::internals || is_fine) {
@@ -67,9 +71,16 @@ std::size_t World::run(const Setup& setup, const std::function<void()>& program)
   departures_traced_ = 0;
   last_sample_ = {};
   timeline.reset();
-  network.reset();
   tracer_.reset();
-  dispatcher.begin(setup);
+  saboteur.reset(setup.faults);
+  entropy_.reset();
+  abandoned_threads_ = 0;
+  is_used_ = !setup.faults.empty();
+  if (machines.empty()) add_machine({.name = "test"}, nullptr);
+  processes_.clear();
+  Process& own = processes_.add();
+  machines[0]->adopt(own);
+  dispatcher.begin(setup, own);
 
   setup_ = &setup;
   detail::hooks = {.observer = this,
@@ -80,8 +91,70 @@ std::size_t World::run(const Setup& setup, const std::function<void()>& program)
     self->setup_ = nullptr;
   });
   program();
-  node_.exit();
-  return network.open_sockets();
+  own.destroy_locals();
+  const std::size_t open_descriptors = own.descriptors.size();
+  if (is_used_) clear_away();
+  dispatcher.end();
+  return {open_descriptors, abandoned_threads_};
+}
+
+void World::clear_away() {
+  saboteur.reset({});
+  for (std::size_t i = 1; i < machines.size(); ++i) machines[i]->retire();
+  timeline.drop_appointments();
+  links.reset();
+  descriptors.reset();
+  machines.clear();
+  machines_by_name_.clear();
+  for (std::size_t i = 0; i < processes_.size(); ++i) {
+    processes_[i].descriptors.clear();
+    processes_[i].locals.clear();
+  }
+  if (abandoned_threads_ != 0) detail::reclaim_abandoned_fibers();
+}
+
+Machine& World::use_machine() {
+  setup();
+  is_used_ = true;
+  return *process().machine;
+}
+
+Machine& World::add_machine(NodeOptions options, std::function<void()> entry) {
+  Machine& machine = *machines.emplace_back(
+      std::make_unique<Machine>(machines.size(), std::move(options), std::move(entry)));
+  machines_by_name_[fold_case(machine.options.name)] = &machine;
+  return machine;
+}
+
+Machine* World::find_machine(std::string_view name) const {
+  const auto found = machines_by_name_.find(fold_case(name));
+  return found != machines_by_name_.end() ? found->second : nullptr;
+}
+
+Process& World::add_process(std::uint64_t id) {
+  Process& added = processes_.add();
+  dispatcher.enrol(added, id);
+  return added;
+}
+
+// One choice seeds them all, and each task has a sequence of its own.
+void World::fill_randomly(std::span<std::byte> bytes) {
+  if (!entropy_) entropy_ = Dice{hash_text("entropy") >> 32U}.roll(UINT32_MAX);
+  Actor& actor = dispatcher.acting();
+  Random random(combine(combine(*entropy_, actor.id), actor.randoms++));
+  for (std::byte& byte : bytes) byte = static_cast<std::byte>(random.next());
+}
+
+bool World::injects(detail::Injection fault) {
+  const Fault kind =
+      fault == detail::Injection::no_memory ? Fault::no_memory : Fault::isolate_crash;
+  if (!saboteur.is_armed(kind)) [[likely]] {
+    return false;
+  }
+  // Only a task is refused, so that a runtime can always start.
+  Actor& actor = dispatcher.acting();
+  return !is_aside() && &actor != dispatcher.current().self &&
+         saboteur.strike(*process().machine, actor.dice, kind).has_value();
 }
 
 const Setup& World::setup() const {
@@ -92,11 +165,13 @@ const Setup& World::setup() const {
 }
 
 Clock::time_point World::read_clock() {
-  if (setup_ != nullptr && is_aside()) return timeline.now();
-  // Reading it takes time, so that a loop that only watches the clock ends.
-  timeline.pass(std::chrono::nanoseconds(20));
-  if (setup_ != nullptr) sample_slices();
-  return timeline.now();
+  if (setup_ == nullptr || !is_aside()) {
+    // Reading it takes time, so that a loop that only watches the clock ends.
+    timeline.pass(std::chrono::nanoseconds(20));
+    if (setup_ == nullptr) return timeline.now();
+    sample_slices();
+  }
+  return process().machine->clock.read(timeline.now());
 }
 
 // Like a profiler, it charges each stretch of time to whoever is running at its end.
@@ -135,6 +210,7 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
   }
   sample_slices();
   if (may_switch()) [[likely]] {
+    saboteur.at_step();
     dispatcher.schedule_point();
   }
   loads_in_a_row_ = 0;
@@ -144,6 +220,15 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
   if (setup_->is_traced && action != Action::spawn) [[unlikely]] {
     emit(tracer_.describe(action, object, payload), site);
   }
+}
+
+void World::pass_turn() {
+  if (!is_aside() && may_switch()) dispatcher.schedule_point();
+}
+
+void World::tell(std::string what, Site site) {
+  count(Action::fault);
+  if (setup_->is_traced) emit(std::move(what), site, false, site.line() == 0 ? "world" : "");
 }
 
 std::uint64_t World::access(const detail::Access& access) {
@@ -180,8 +265,8 @@ void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
     return;
   }
   tracer_.name_task(actor, task, name);
-  // The property's body is the first task, and no part of the story.
-  if (dispatcher.acting().index != 0 || name.given != "main") {
+  // A process's first task is no part of the story.
+  if (&dispatcher.acting() != process().threads[0]->self || name.given != "main") {
     emit(tracer_.describe(Action::spawn, &task, nullptr), site);
   }
 }
@@ -196,10 +281,15 @@ std::string World::name_of(const void* object) {
   return setup_->lends_names ? tracer_.name_of(object) : std::string();
 }
 
-void World::report(detail::Fault fault, std::string_view message, Site site) {
+void World::report(detail::Mishap mishap, std::string_view message, Site site) {
+  using detail::Mishap;
+  if (mishap == Mishap::false_claim) {
+    return setup_->listener.on_failure(FailureKind::assertion,
+                                       "not always: " + std::string(message), site);
+  }
   FailureKind kind = FailureKind::exception;
-  if (fault == detail::Fault::trap) kind = FailureKind::trap;
-  if (fault == detail::Fault::thrown_in_shutdown) kind = FailureKind::exception_in_shutdown;
+  if (mishap == Mishap::trap) kind = FailureKind::trap;
+  if (mishap == Mishap::thrown_in_shutdown) kind = FailureKind::exception_in_shutdown;
   setup_->listener.on_failure(kind, message, site);
 }
 
@@ -209,22 +299,24 @@ std::size_t World::choose(std::size_t count) {
 }
 
 void World::stamp(LogLine& line, bool with_traced_name) {
-  line.node = Node::kName;
+  line.node = process().machine->options.name;
   line.time = std::chrono::system_clock::time_point(timeline.now().time_since_epoch());
-  if (with_traced_name && setup_->is_traced) line.task = tracer_.name_of(dispatcher.acting());
+  if (with_traced_name && setup_->is_traced)
+    line.task = tracer_.name_on_its_node(dispatcher.acting());
 }
 
-void World::emit(std::string what, Site site, bool is_internal) {
+void World::emit(std::string what, Site site, bool is_internal, std::string_view actor) {
   const Record& record = setup_->record;
-  setup_->listener.on_event({.step = record.steps,
-                             .time = timeline.now(),
-                             .digest = record.digest,
-                             .actor = tracer_.name_of(dispatcher.acting()),
-                             .what = std::move(what),
-                             .site = site,
-                             .is_internal = is_internal,
-                             .departs = std::exchange(departures_traced_, record.departure_count) !=
-                                        record.departure_count});
+  setup_->listener.on_event(
+      {.step = record.steps,
+       .time = timeline.now(),
+       .digest = record.digest,
+       .actor = actor.empty() ? tracer_.name_of(dispatcher.acting()) : std::string(actor),
+       .what = std::move(what),
+       .site = site,
+       .is_internal = is_internal,
+       .departs =
+           std::exchange(departures_traced_, record.departure_count) != record.departure_count});
 }
 
 }  // namespace weft::sim

@@ -4,8 +4,9 @@
 #include "weft/runtime/platform/backend.h"
 #include "weft/runtime/platform/observer.h"
 #include "weft/sim/dispatcher.h"
-#include "weft/sim/network.h"
-#include "weft/sim/node.h"
+#include "weft/sim/machine.h"
+#include "weft/sim/network/links.h"
+#include "weft/sim/saboteur.h"
 #include "weft/sim/tracer.h"
 
 namespace weft::sim {
@@ -13,16 +14,35 @@ namespace weft::sim {
 // There is one, which every run reuses.
 class World final : private detail::Observer {
  public:
-  std::size_t run(const Setup& setup, const std::function<void()>& program);
+  Leftovers run(const Setup& setup, const std::function<void()>& program);
 
   // Traps outside a run.
   const Setup& setup() const;
 
+  // The caller's.
+  Process& process() const { return static_cast<Process&>(*dispatcher.current().team); }
   Clock::time_point read_clock();
+  void fill_randomly(std::span<std::byte> bytes);
+
+  // The caller's, for one who may change it, or anything else that the next run must not see.
+  Machine& use_machine();
+  Machine& add_machine(NodeOptions options, std::function<void()> entry);
+  Machine* find_machine(std::string_view name) const;
+  Process& add_process(std::uint64_t id);
+  void count_abandoned(std::size_t threads) { abandoned_threads_ += threads; }
+
+  // Puts a fault, or its end, in the trace. Without a site it is the world's doing.
+  void tell(std::string what, Site site = {});
+  std::string traced_name_of(const void* object) const { return tracer_.name_of(object); }
+  // A schedule point that is no event.
+  void pass_turn();
 
   Timeline timeline;
   Dispatcher dispatcher{timeline};
-  Network network{dispatcher, timeline};
+  Saboteur saboteur;
+  Descriptors descriptors;
+  Links links;
+  std::vector<std::unique_ptr<Machine>> machines;
 
  private:
   void step(detail::Action action, const void* object, Site site,
@@ -33,10 +53,15 @@ class World final : private detail::Observer {
   void task_created(detail::Task& task, detail::TaskName name, Site site) override;
   void object_created(const void* object, const char* kind) override;
   std::string name_of(const void* object) override;
-  void report(detail::Fault fault, std::string_view message, Site site) override;
+  void report(detail::Mishap mishap, std::string_view message, Site site) override;
 
   std::size_t choose(std::size_t count) override;
-  detail::NodeCell& node_cell(const void* variable) override { return node_.cell(variable); }
+  detail::NodeCell& node_cell(const void* variable) override { return process().locals[variable]; }
+  bool injects(detail::Injection fault) override;
+  bool buggify(Site site) override { return !is_aside() && saboteur.buggify(site); }
+  void sometimes(bool holds, std::string_view claim, Site site) override {
+    setup_->listener.on_sometimes(holds, claim, site);
+  }
   void begin_aside() override { ++dispatcher.current().asides; }
   void end_aside() override { --dispatcher.current().asides; }
   void stamp(LogLine& line, bool with_traced_name) override;
@@ -45,7 +70,8 @@ class World final : private detail::Observer {
   bool may_switch() const;
   void sample_slices();
   void count(detail::Action action);
-  void emit(std::string what, Site site, bool is_internal = false);
+  void emit(std::string what, Site site, bool is_internal = false, std::string_view actor = {});
+  void clear_away();
 
   const Setup* setup_ = nullptr;
   Grain last_grain_ = Grain::operations;
@@ -53,7 +79,11 @@ class World final : private detail::Observer {
   std::size_t departures_traced_ = 0;
   Clock::time_point last_sample_;
   Tracer tracer_;
-  Node node_;
+  Stock<Process> processes_;
+  std::map<std::string, Machine*> machines_by_name_;
+  std::optional<std::uint64_t> entropy_;
+  std::size_t abandoned_threads_ = 0;
+  bool is_used_ = false;
 };
 
 World& world();

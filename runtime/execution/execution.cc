@@ -12,6 +12,7 @@ class GuardedStacks final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override {
     const std::size_t page = detail::round_up_to_pages(1);
     if (alignment > page || size > 2 * detail::kMostStackSize) throw std::bad_alloc();
+    if (detail::is_injected(detail::Injection::no_memory)) throw std::bad_alloc();
     std::error_code error;
     // The extra page holds the record, however it is staggered.
     Stack* stack = StackPool::of(size + page, detail::kDefaultGuardSize)

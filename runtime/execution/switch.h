@@ -47,6 +47,16 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
 #endif
 }
 
+// Tells the sanitizers that a suspended stack will never be resumed.
+inline void abandon_stack([[maybe_unused]] Continuation& suspended, std::byte* bottom,
+                          std::byte* top) {
+  unpoison(bottom, top - bottom);
+#if defined(WEFT_TSAN)
+  if (suspended.tsan_fiber != nullptr)
+    __tsan_destroy_fiber(std::exchange(suspended.tsan_fiber, nullptr));
+#endif
+}
+
 #if defined(__AVX512F__)
 #define WEFT_AVX512_CLOBBERS                                                                    \
   , "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",   \

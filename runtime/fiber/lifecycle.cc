@@ -61,7 +61,7 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
     }
   }
   ThreadCaches& caches = *this_thread().caches;
-  FiberRecord* fiber = take_record(caches);
+  FiberRecord* fiber = is_injected(Injection::no_memory) ? nullptr : take_record(caches);
   if (fiber == nullptr) [[unlikely]] {
     return error = Error::no_memory, nullptr;
   }
@@ -74,7 +74,7 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
   auto* frame = new (top) FiberFrame;
   frame->stack = stack;
   frame->site = site;
-  frame->discard = frame->is_idle = frame->ends_on_drain = false;
+  frame->discard = frame->is_idle = frame->ends_on_drain = frame->is_wefts_own = false;
   frame->locks_held = frame->shields = 0;
   frame->given_context = nullptr;
   frame->locals = nullptr;

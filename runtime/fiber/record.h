@@ -79,6 +79,7 @@ struct FiberFrame {
   bool discard;           // If it has not begun, it is not to.
   bool is_idle;           // See IdleWait.
   bool ends_on_drain;
+  bool is_wefts_own;  // A main fiber, or a supervisor's: no injected fault cancels it.
   unsigned locks_held;
   unsigned shields;
   Context* given_context;

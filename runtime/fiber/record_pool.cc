@@ -189,6 +189,19 @@ const FiberRecord* fiber_above(const void* address) {
   return nearest;
 }
 
+void reclaim_abandoned_fibers() {
+  ThreadCaches& caches = *this_thread().caches;
+  for_each_record([&](FiberRecord& record) {
+    if (record.scheduler == nullptr) return;
+    Stack& stack = *record.frame->stack;
+    abandon_stack(record.continuation, stack.bottom, stack.top());
+    StackPool::give_back(caches, stack);
+    const ParkState park = record.park.released();
+    std::construct_at(&record)->park = park;
+    give_back(caches, record);
+  });
+}
+
 void forget_record_history() {
   for_each_record([](FiberRecord& record) { std::construct_at(&record.bias); });
 }

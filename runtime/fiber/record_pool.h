@@ -28,6 +28,10 @@ std::vector<FiberRecord*> records_of(const Scheduler& scheduler);
 // The live fiber whose stack is the first above `address`, or null. Safe in a signal handler.
 const FiberRecord* fiber_above(const void* address);
 
+// Takes back the records and stacks of fibers that will never run again, without unwinding them. No
+// runtime may be left that could run.
+void reclaim_abandoned_fibers();
+
 // Makes all records alike, so that a simulated run does not depend on those before it. No runtime
 // may be running.
 void forget_record_history();

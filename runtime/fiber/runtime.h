@@ -113,6 +113,7 @@ class Runtime {
   template <class Main>
   RunResult run_main(detail::Scheduler::Until until, Main main, Site site) {
     auto body = [this, main = std::move(main)]() mutable {
+      detail::blocking_fiber({}).frame->is_wefts_own = true;
       try {
         static_cast<void>(std::invoke(std::move(main)));
       } catch (...) {

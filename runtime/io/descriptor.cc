@@ -5,12 +5,22 @@
 #include "weft/runtime/platform/backend.h"
 
 namespace weft::detail {
+namespace {
 
-Descriptor::Owner Descriptor::adopt(int number) try {
-  return Owner(new Descriptor(number));
-} catch (...) {
-  backend().close(number);
-  throw;
+void close_number(int number, Descriptor::Kind kind) {
+  kind == Descriptor::Kind::signals ? backend().unwatch_signals(number) : backend().close(number);
+}
+
+}  // namespace
+
+Descriptor::Owner Descriptor::adopt(int number, Kind kind, const char* name) {
+  Owner owner(new (std::nothrow) Descriptor(number, kind));
+  if (!owner) {
+    close_number(number, kind);
+    throw std::bad_alloc();
+  }
+  announce_object(owner.get(), name);
+  return owner;
 }
 
 Descriptor::Use Descriptor::use(Descriptor* descriptor) {
@@ -29,15 +39,16 @@ void Descriptor::close() {
   if (!ours) return;
   const bool has_other_users = state_.fetch_or(kClosed, std::memory_order_relaxed) >= 2 * kOneUse;
   // It fails only on a socket that is not connected, where nothing can be waiting.
-  if (has_other_users) std::ignore = backend().shutdown(number_, Shut::both);
+  if (has_other_users && kind_ != Kind::file) std::ignore = backend().shutdown(number_, Shut::both);
 }
 
 // Acquire and release, in both: whoever is last closes or frees after all the others are done.
 void Descriptor::Release::operator()(Descriptor* descriptor) const {
   const int number = descriptor->number_;
+  const Kind kind = descriptor->kind_;
   const std::uint32_t state =
       descriptor->state_.fetch_sub(kOneUse, std::memory_order_acq_rel) - kOneUse;
-  if ((state & ~kOwned) == kClosed) backend().close(number);
+  if ((state & ~kOwned) == kClosed) close_number(number, kind);
   if (state == kClosed) delete descriptor;
 }
 
@@ -47,6 +58,12 @@ void Descriptor::Disown::operator()(Descriptor* descriptor) const {
   if (descriptor->state_.fetch_sub(kOwned, std::memory_order_acq_rel) == (kOwned | kClosed)) {
     delete descriptor;
   }
+}
+
+void Closable::close(Site site) {
+  if (!descriptor_) return;
+  step(Action::close, descriptor_.get(), site);
+  descriptor_->close();
 }
 
 }  // namespace weft::detail

@@ -1,6 +1,9 @@
-// An operation as fibers and isolates both see it: it holds its descriptor, may go on until all
-// is sent, and ends in a Result.
+// An operation as fibers and isolates both see it: it holds its descriptor and its paths, may go on
+// until all is sent, and ends in a Result.
 #pragma once
+
+#include <string>
+#include <vector>
 
 #include "weft/runtime/io/descriptor.h"
 #include "weft/runtime/platform/operation.h"
@@ -13,24 +16,31 @@ class Request : public Operation {
  public:
   using Done = void (*)(Request&);
 
-  Request(Kind what, Descriptor::Use use) : use_(std::move(use)) { kind = what; }
-
-  // False if the socket was closed or empty. It then cannot be started.
-  bool has_socket() const { return use_ != nullptr; }
-  const Descriptor* socket() const { return use_.get(); }
+  // This is the schedule point. Unless error() is set by then, the request may be started.
+  Request(const Command& command, Descriptor* target, Site site);
 
   void start(Worker& worker, Done done);
   // It may succeed all the same.
   void cancel();
 
-  // Once done.
   std::error_code error() const { return error_; }
+  // Such as "to accept on Socket#1".
+  std::string describe() const;
 
-  bool sends_all = false;
-  std::size_t sent = 0;
+  // Once it has succeeded. Of an accept or an open:
+  Descriptor::Owner adopt_result() const;
+  // Of a listing, sorted:
+  std::vector<std::string> names() const;
+  // Of a lookup:
+  std::vector<Address> addresses() const;
+
+  std::size_t transferred = 0;
 
  private:
   static void complete(Operation& operation);
+  std::error_code check_arguments() const;
+  void keep_paths();
+  void advance(std::size_t count);
 
   Descriptor::Use use_;
   Worker* worker_ = nullptr;
@@ -38,6 +48,7 @@ class Request : public Operation {
   std::error_code error_;
 };
 
-Action action_of(Operation::Kind kind);
+// What Linux would say of a path, where it cannot be shown the whole.
+std::error_code check_path(std::string_view path);
 
 }  // namespace weft::detail

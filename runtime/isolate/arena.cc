@@ -207,7 +207,9 @@ void Arena::run_turns(Lane& lane, unsigned turns) {
     turn.task = &slot;
     turn.self = arena.id_of(slot);
     turn.scratch_used = 0;
-    const Next next = arena.take_turn(slot, turn);
+    const bool is_struck = hooks.observer != nullptr && (slot.flags & Slot::kKilled) == 0 &&
+                           is_injected(Injection::isolate_crash);
+    const Next next = is_struck ? crash(kInjectedCrash) : arena.take_turn(slot, turn);
     turn.expect_no_context();
     if (next == Next::done && turn.staged.empty()) {
       arena.end(slot, turn);

@@ -20,14 +20,21 @@ struct Alarm : Revocable {
 
 struct StagedOperation : Envelope {
   struct OwnRequest : Request {
+    struct Pieces {
+      std::vector<Buffer> buffers;
+      std::vector<Bytes> views;
+    };
+
     using Request::Request;
     StagedOperation* owner = nullptr;
     Descriptor::Owner connecting;
+    std::unique_ptr<Pieces> pieces;
   };
 
   Claim claim;
   Slot* slot;
   std::uint64_t tag;
+  void (*enclose_outcome)(StagedOperation&);
   std::optional<OwnRequest> request;  // Emptied before the record is given back.
 };
 

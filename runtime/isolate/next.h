@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "weft/runtime/io/tcp.h"
+#include "weft/runtime/isolate/completions.h"
 #include "weft/runtime/isolate/id.h"
 
 namespace weft {
@@ -63,31 +63,6 @@ struct Ended {
 // The answer to Handle::notify_when_room().
 struct Room {
   IsolateId target;
-};
-
-// Completions of staged I/O. Each has the tag that it was staged with.
-
-struct Accepted {
-  Result<TcpStream> stream;
-  std::uint64_t tag;
-};
-
-struct Connected {
-  Result<TcpStream> stream;
-  std::uint64_t tag;
-};
-
-// The bytes go with the message, unless they are moved out. Empty is the end of the stream.
-struct Received {
-  Result<Buffer> bytes;
-  std::uint64_t tag;
-};
-
-// Without an error, all was sent.
-struct Sent {
-  std::error_code error;
-  std::size_t count;
-  std::uint64_t tag;
 };
 
 }  // namespace weft

@@ -87,7 +87,9 @@ Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
 
 Obituary Shard::obituary_of(const Crash& crash) const {
   return {{.exit = Exit::crashed, .reason = crash.reason},
-          all_.spec().on_crash ? nullptr : std::make_shared<UnheardIsolate>(crash)};
+          all_.spec().on_crash || crash.reason == kInjectedCrash
+              ? nullptr
+              : std::make_shared<UnheardIsolate>(crash)};
 }
 
 void Shard::call_on_crash(const Crash& crash) const {

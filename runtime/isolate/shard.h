@@ -12,6 +12,9 @@ namespace weft::detail {
 
 class Shards;
 
+// The reason of a crash that the simulator brings about. Nobody need hear of it.
+inline constexpr std::string_view kInjectedCrash = "a crash injected by the simulator";
+
 struct MessagePools {
   [[nodiscard]] Result<> reserve(const void* owner, const IsolateSpec& spec) {
     const Result<> reserved = small.reserve(owner, spec.messages);

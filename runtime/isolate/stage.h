@@ -1,68 +1,115 @@
 // I/O for isolates. A handler passes *this and stages operations, and they start when it returns
-// wait_io or wait_io_or_message; returning anything else crashes the isolate. Each completes as a
-// message that carries its tag.
+// wait_io or wait_io_or_message; returning anything else crashes the isolate. Each does what the
+// fibers' call of that name does, and completes as the message that is named here.
 //
 // An isolate may have 8 pending. Staging fails with Error::too_many_operations, with
-// Error::pool_exhausted, with EBADF if the socket is closed, or with Error::cancelled during a
-// drain until the isolate has had Shutdown.
+// Error::pool_exhausted, with EBADF if the socket or file is closed, with EINVAL or ENAMETOOLONG
+// for a path or offset that cannot be, or with Error::cancelled during a drain until the isolate
+// has had Shutdown. Buffers are then untouched.
 #pragma once
 
 #include <cstdint>
 
-#include "weft/runtime/isolate/envelope.h"
+#include "weft/runtime/io/lookup.h"
+#include "weft/runtime/isolate/stager.h"
 
-namespace weft {
-namespace detail {
+namespace weft::stage {
 
-// Who stages an operation, and how it is to hear of the completion.
-struct Stager {
-  template <class Completion, class Self>
-  static Stager of(Self& self, std::uint64_t tag, Site site) {
-    return {std::addressof(self), handler_for<Self, Completion>(), tag, site};
-  }
+// Streams.
 
-  Result<> accept(TcpListener& listener) const;
-  Result<> connect(const Address& address) const;
-  Result<> recv(TcpStream& stream) const;
-  Result<> send(TcpStream& stream, Buffer& bytes) const;
-
-  const void* self;
-  Envelope::Handler on_completion;
-  std::uint64_t tag;
-  Site site;
-};
-
-}  // namespace detail
-
-namespace stage {
-
-// Completes as Accepted.
 template <class Self>
 [[nodiscard]] Result<> accept(Self& self, TcpListener& listener, std::uint64_t tag = 0,
                               Site site = Site::current()) {
-  return detail::Stager::of<Accepted>(self, tag, site).accept(listener);
+  return detail::Stager::of<Accepted>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::accept}, descriptor_of(listener));
 }
 
-// Completes as Connected.
+template <class Self>
+[[nodiscard]] Result<> accept(Self& self, UnixListener& listener, std::uint64_t tag = 0,
+                              Site site = Site::current()) {
+  return detail::Stager::of<UnixAccepted>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::accept}, descriptor_of(listener));
+}
+
 template <class Self>
 [[nodiscard]] Result<> connect(Self& self, const Address& address, std::uint64_t tag = 0,
                                Site site = Site::current()) {
-  return detail::Stager::of<Connected>(self, tag, site).connect(address);
+  return detail::Stager::of<Connected>(self, tag, site).connect(detail::Dial::to(address));
 }
 
-// Completes as Received. No memory is held while it waits.
 template <class Self>
-[[nodiscard]] Result<> recv(Self& self, TcpStream& stream, std::uint64_t tag = 0,
-                            Site site = Site::current()) {
-  return detail::Stager::of<Received>(self, tag, site).recv(stream);
+[[nodiscard]] Result<> connect_unix(Self& self, std::string_view path, std::uint64_t tag = 0,
+                                    Site site = Site::current()) {
+  return detail::Stager::of<UnixConnected>(self, tag, site).connect(detail::Dial::to(path));
 }
 
-// Completes as Sent, when all has gone or with the error. If staging fails, `bytes` is untouched.
+// No memory is held while it waits.
 template <class Self>
-[[nodiscard]] Result<> send(Self& self, TcpStream& stream, Buffer&& bytes, std::uint64_t tag = 0,
+[[nodiscard]] Result<> recv(Self& self, StreamSocket& stream, std::uint64_t tag = 0,
                             Site site = Site::current()) {
-  return detail::Stager::of<Sent>(self, tag, site).send(stream, bytes);
+  return detail::Stager::of<Received>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::recv_buffer}, descriptor_of(stream));
 }
 
-}  // namespace stage
-}  // namespace weft
+// These two complete when all has gone, or with the error.
+template <class Self>
+[[nodiscard]] Result<> send(Self& self, StreamSocket& stream, Buffer&& bytes, std::uint64_t tag = 0,
+                            Site site = Site::current()) {
+  return detail::Stager::of<Sent>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::send, .transfers_all = true, .source = bytes.bytes()},
+             descriptor_of(stream), bytes);
+}
+
+template <class Self>
+[[nodiscard]] Result<> send(Self& self, StreamSocket& stream, std::vector<Buffer>&& pieces,
+                            std::uint64_t tag = 0, Site site = Site::current()) {
+  return detail::Stager::of<Sent>(self, tag, site).send(descriptor_of(stream), pieces);
+}
+
+// Datagrams.
+
+// `room` comes back, cut to what arrived.
+template <class Self>
+[[nodiscard]] Result<> recv(Self& self, UdpSocket& socket, Buffer&& room, std::uint64_t tag = 0,
+                            Site site = Site::current()) {
+  return detail::Stager::of<ReceivedDatagram>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::recv_from, .destination = room.bytes()},
+             descriptor_of(socket), room);
+}
+
+template <class Self>
+[[nodiscard]] Result<> send(Self& self, UdpSocket& socket, Buffer&& bytes, std::uint64_t tag = 0,
+                            Site site = Site::current()) {
+  return detail::Stager::of<Sent>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::send, .transfers_all = true, .source = bytes.bytes()},
+             descriptor_of(socket), bytes);
+}
+
+template <class Self>
+[[nodiscard]] Result<> send_to(Self& self, UdpSocket& socket, Buffer&& bytes,
+                               const Address& address, std::uint64_t tag = 0,
+                               Site site = Site::current()) {
+  return detail::Stager::of<Sent>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::send_to,
+              .transfers_all = true,
+              .address = address,
+              .source = bytes.bytes()},
+             descriptor_of(socket), bytes);
+}
+
+// Names and signals.
+
+template <class Self>
+[[nodiscard]] Result<> look_up_host(Self& self, std::string_view host, std::uint16_t port,
+                                    std::uint64_t tag = 0, Site site = Site::current()) {
+  return detail::Stager::of<LookedUp>(self, tag, site).stage(detail::lookup_of(host, port));
+}
+
+template <class Self>
+[[nodiscard]] Result<> wait(Self& self, Signals& signals, std::uint64_t tag = 0,
+                            Site site = Site::current()) {
+  return detail::Stager::of<Signalled>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::await_signal}, descriptor_of(signals));
+}
+
+}  // namespace weft::stage

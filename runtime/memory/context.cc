@@ -13,6 +13,9 @@ namespace {
 
 using Contexts = Recycled<&ThreadCaches::contexts, sizeof(Context), alignof(Context), 1024>;
 
+// No chunk that is being filled has room for more.
+constexpr std::size_t kLargestSmallAllocation = std::size_t{16} * 1024;
+
 std::size_t cost_of(const Problem& problem) {
   return footprint(sizeof(Problem) + problem.message.size());
 }
@@ -22,7 +25,7 @@ std::size_t cost_of(const Problem& problem) {
 [[gnu::flatten]] Result<OpenContext> Context::open(const ContextOptions& options) {
   if (options.name.size() > sizeof name_) return failure(Error::bad_setting);
   ThreadState& thread = this_thread();
-  void* memory = Contexts::take(*thread.caches);
+  void* memory = is_injected(Injection::no_memory) ? nullptr : Contexts::take(*thread.caches);
   if (memory == nullptr) return failure(Error::no_memory);
   thread.context = new (memory) Context(thread.context, options);
   return Result<OpenContext>(std::in_place, *thread.context);
@@ -54,9 +57,11 @@ std::byte* Context::place_slowly(std::size_t size, std::size_t alignment, bool i
   if (!std::has_single_bit(alignment)) trap("an alignment must be a power of two");
   const std::size_t cost = footprint(std::min(size, kLargestAllocation));
   if (!Budget::take(budget_, nullptr, cost)) return error = Error::size_limit, nullptr;
+  // Whether a smaller one comes here depends on what earlier runs have left.
+  const bool is_refused = size >= kLargestAllocation ||
+                          (size > kLargestSmallAllocation && is_injected(Injection::no_memory));
   const auto guard = lock();
-  std::byte* start =
-      size < kLargestAllocation ? heap_.allocate(size, alignment, is_object) : nullptr;
+  std::byte* start = is_refused ? nullptr : heap_.allocate(size, alignment, is_object);
   if (start == nullptr) {
     Budget::give(budget_, nullptr, cost);
     return error = Error::no_memory, nullptr;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/observer.h"
 
 namespace weft::detail {
 namespace {
@@ -56,7 +57,9 @@ Result<> Region::reserve(std::size_t size) {
     const Result<Pages> mapped = map_pages(rounded);
     if (!mapped) return failure(mapped.error());
     pages_ = *mapped;
-    if (rounded > kSmallPagesUpTo) prefer_huge_pages(pages_.subspan(kSmallPagesUpTo));
+    // The advice splits the mapping, and a simulated node that crashes leaves its mappings behind.
+    if (rounded > kSmallPagesUpTo && hooks.observer == nullptr)
+      prefer_huge_pages(pages_.subspan(kSmallPagesUpTo));
   }
   capacity_ = size;
   return {};

@@ -12,6 +12,18 @@
 #include "weft/runtime/platform/list.h"
 #include "weft/runtime/platform/operation.h"
 
+namespace weft {
+
+struct ListenOptions {
+  int backlog = 4096;
+  // SO_REUSEADDR: connections that an earlier listener left behind do not hold the port.
+  bool reuse_address = true;
+  // SO_REUSEPORT: listeners that all set it share a port, and its connections.
+  bool reuse_port = false;
+};
+
+}  // namespace weft
+
 namespace weft::detail {
 
 class Crew;
@@ -44,7 +56,32 @@ class Port {
   virtual void wake() = 0;
 };
 
-enum class Shut : std::uint8_t { write, both };
+enum class Protocol : std::uint8_t { tcp, udp, unix_stream };
+enum class Shut : std::uint8_t { send, recv, both };
+enum class End : bool { local, peer };
+enum class SocketOption : std::uint8_t {
+  no_delay,
+  keep_alive,  // In seconds, or 0.
+  send_buffer,
+  recv_buffer,
+  reset_on_close,
+};
+
+inline constexpr std::size_t kLongestSocketPath = 107;
+inline constexpr int kKeepAliveProbes = 3;
+
+struct Binding {
+  Address address;
+  std::string_view path;  // Of a Unix socket, in place of the address.
+  ListenOptions options;
+  bool listens = true;
+};
+
+using SignalSet = std::uint64_t;
+constexpr SignalSet signal_bit(int number) {
+  return SignalSet{1} << static_cast<unsigned>(number - 1);
+}
+inline constexpr std::size_t kMostSignalWatchers = 64;
 
 // Any thread may call it. Only join_thread and pause_thread block.
 class Backend {
@@ -52,6 +89,8 @@ class Backend {
   using ThreadId = std::uintptr_t;
 
   virtual Clock::time_point now() = 0;
+  virtual WallClock::time_point wall_time() = 0;
+  virtual void fill_randomly(std::span<std::byte> bytes) = 0;
 
   // How many workers to run unless told, or 0 if a director adds them as it needs them.
   virtual unsigned default_workers() = 0;
@@ -67,14 +106,21 @@ class Backend {
   virtual void resume_thread(ThreadId thread) = 0;
   virtual void fence_all_threads() = 0;
 
-  // TCP sockets, with SO_REUSEADDR on listeners and TCP_NODELAY on all.
-  [[nodiscard]] virtual Result<int> open_socket(Address::Family family) = 0;
-  [[nodiscard]] virtual Result<> listen(int descriptor, const Address& address, int backlog) = 0;
-  [[nodiscard]] virtual Result<Address> local_address(int descriptor) = 0;
+  // TCP sockets have TCP_NODELAY, and IPv6 ones take IPv4 too.
+  [[nodiscard]] virtual Result<int> open_socket(Protocol protocol, Address::Family family) = 0;
+  [[nodiscard]] virtual Result<> bind(int descriptor, const Binding& binding) = 0;
+  // Of a datagram socket.
+  [[nodiscard]] virtual Result<> set_peer(int descriptor, const Address& address) = 0;
+  [[nodiscard]] virtual Result<> set_option(int descriptor, SocketOption option, int value) = 0;
+  [[nodiscard]] virtual Result<Address> address_of(int descriptor, End end) = 0;
   // Shut::both also ends the operations in flight on the socket.
   [[nodiscard]] virtual Result<> shutdown(int descriptor, Shut how) = 0;
   // No operation may be in flight on it.
   virtual void close(int descriptor) = 0;
+
+  // A descriptor for await_signal, which can be shut down like a socket, and how to close it.
+  [[nodiscard]] virtual Result<int> watch_signals(SignalSet signals) = 0;
+  virtual void unwatch_signals(int descriptor) = 0;
 
  protected:
   ~Backend() = default;

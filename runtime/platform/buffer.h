@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -8,8 +9,8 @@
 
 namespace weft {
 
-// Bytes on their way to or from a socket. Move-only; it may go to any thread and outlive its
-// runtime. Its memory is recycled, so steady traffic does not call the allocator.
+// Bytes on their way to or from a socket or a file. Move-only; it may go to any thread and outlive
+// its runtime. Its memory is recycled, so steady traffic does not call the allocator.
 class Buffer {
  public:
   // The most that one receive delivers, and the largest buffer that is recycled.
@@ -19,6 +20,10 @@ class Buffer {
   explicit Buffer(std::size_t size);  // Of unspecified bytes.
   explicit Buffer(std::span<const std::byte> bytes);
   explicit Buffer(std::string_view text) : Buffer(std::as_bytes(std::span(text))) {}
+
+  // For a File that was opened `direct`, whose offsets and sizes are to be multiples of kAlignment.
+  static constexpr std::size_t kAlignment = 4096;
+  static Buffer aligned(std::size_t size);
 
   Buffer(Buffer&& other) noexcept
       : memory_(std::move(other.memory_)), size_(std::exchange(other.size_, 0)) {}
@@ -40,7 +45,7 @@ class Buffer {
 
  private:
   struct Release {
-    bool is_block;
+    enum class Origin : std::uint8_t { block, heap, aligned } origin;
     void operator()(std::byte* memory) const;
   };
 

@@ -6,4 +6,6 @@ namespace weft {
 
 Clock::time_point Clock::now() noexcept { return detail::backend().now(); }
 
+WallClock::time_point WallClock::now() noexcept { return detail::backend().wall_time(); }
+
 }  // namespace weft

@@ -16,6 +16,13 @@ struct Clock {
   static time_point now() noexcept;
 };
 
+// The date and time. It can jump either way, and differs between machines: for timeouts, use Clock.
+struct WallClock {
+  using time_point = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+  static time_point now() noexcept;
+};
+
 // When a wait gives up: at a point of Clock, a duration from now, or by default never.
 class Deadline {
  public:

@@ -54,6 +54,10 @@ class Category final : public std::error_category {
         return "name taken";
       case Error::escalated:
         return "a supervisor gave up";
+      case Error::unknown_host:
+        return "unknown host";
+      case Error::lookup_failed:
+        return "the name lookup got no answer";
       default:
         return std::system_category().message(code);
     }

@@ -40,6 +40,9 @@ enum class Error : std::uint16_t {  // NOLINT(readability-enum-initial-value)
   no_reply,
   name_taken,
   escalated,
+
+  unknown_host,
+  lookup_failed,
 };
 
 std::error_code make_error_code(Error error) noexcept;
@@ -56,6 +59,12 @@ inline std::unexpected<std::error_code> failure(std::error_code code) noexcept {
 inline std::error_code from_errno(int number) noexcept { return {number, std::system_category()}; }
 
 }  // namespace detail
+
+// Why a stream's send_all() stopped, and how many bytes had gone by then.
+struct PartialSend {
+  std::error_code code;
+  std::size_t sent;
+};
 
 // For failures whose cause takes more words than a code has.
 struct Problem {

@@ -68,9 +68,24 @@ enum class Action : std::uint8_t {
   drain,
   call,
   monitor,
+  open,
+  read,
+  write,
+  sync,
+  resize,
+  measure,
+  rename,
+  remove,
+  make_directory,
+  list,
+  look_up,
+  fault,
 };
 
-enum class Fault : std::uint8_t { trap, unhandled, thrown_in_shutdown };
+enum class Mishap : std::uint8_t { trap, unhandled, thrown_in_shutdown, false_claim };
+
+// The faults that only the runtime can bring about.
+enum class Injection : std::uint8_t { no_memory, isolate_crash };
 
 // One operation on an atomic, or a fence (which has no object).
 struct Access {
@@ -108,10 +123,15 @@ class Observer {
   // What the trace calls a task or an object. It may be empty.
   virtual std::string name_of(const void* object) = 0;
 
-  virtual void report(Fault fault, std::string_view message, Site site) = 0;
+  virtual void report(Mishap mishap, std::string_view message, Site site) = 0;
 
   // A number below `count`, where the program is promised no particular one.
   virtual std::size_t choose(std::size_t count) = 0;
+
+  // Whether the fault is to strike now.
+  virtual bool injects(Injection fault) = 0;
+  virtual bool buggify(Site site) = 0;
+  virtual void sometimes(bool holds, std::string_view claim, Site site) = 0;
 
   // What the running node has for a NodeLocal.
   virtual NodeCell& node_cell(const void* variable) = 0;
@@ -140,6 +160,13 @@ struct Hooks {
   if (hooks.observer != nullptr) [[unlikely]] {
     hooks.observer->step(action, object, site, nullptr);
   }
+}
+
+[[gnu::always_inline]] inline bool is_injected(Injection fault) {
+  if (hooks.observer == nullptr) [[likely]] {
+    return false;
+  }
+  return hooks.observer->injects(fault);
 }
 
 // Empty unless a report is to use the trace's name for it.

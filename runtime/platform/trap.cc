@@ -11,9 +11,9 @@
 namespace weft::detail {
 namespace {
 
-void report(Fault fault, std::string_view message, Site site) {
-  if (hooks.observer != nullptr) return hooks.observer->report(fault, message, site);
-  if (fault != Fault::trap) return log({LogLevel::error, site}, message);
+void report(Mishap mishap, std::string_view message, Site site) {
+  if (hooks.observer != nullptr) return hooks.observer->report(mishap, message, site);
+  if (mishap != Mishap::trap) return log({LogLevel::error, site}, message);
   // Not through the log, whose sink may be what broke the rule.
   std::string line = "weft: " + std::string(message);
   if (site.line() != 0) line += " (" + describe(site) + ')';
@@ -24,18 +24,20 @@ void report(Fault fault, std::string_view message, Site site) {
 }  // namespace
 
 void trap(std::string_view rule, Site site) {
-  report(Fault::trap, rule, site);
+  report(Mishap::trap, rule, site);
   std::abort();
 }
 
 void report_unhandled(std::string_view message, Site site) {
-  report(Fault::unhandled, message, site);
+  report(Mishap::unhandled, message, site);
 }
 
 bool is_cancellation(const std::exception_ptr& exception) try {
   std::rethrow_exception(exception);
 } catch (const std::bad_expected_access<std::error_code>& access) {
   return access.error() == Error::cancelled;
+} catch (const std::bad_expected_access<PartialSend>& access) {
+  return access.error().code == Error::cancelled;
 } catch (...) {
   return false;
 }
@@ -44,7 +46,7 @@ void report_uncollected(std::string_view thrower, const std::exception_ptr& exce
                         bool was_thrown_in_shutdown) try {
   if (!is_cancellation(exception)) std::rethrow_exception(exception);
 } catch (...) {
-  report(was_thrown_in_shutdown ? Fault::thrown_in_shutdown : Fault::unhandled,
+  report(was_thrown_in_shutdown ? Mishap::thrown_in_shutdown : Mishap::unhandled,
          std::string(thrower) + " threw, and nobody collected it: " + describe_current_exception(),
          site);
 }

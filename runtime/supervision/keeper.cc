@@ -10,7 +10,9 @@ namespace {
 // One life of an isolate. It is on the keeper's shard, so it moves only while the keeper is parked.
 class IsolateKeeper {
  public:
-  explicit IsolateKeeper(const Child& child) : child_(child), self_(blocking_fiber(child.site)) {}
+  explicit IsolateKeeper(const Child& child) : child_(child), self_(blocking_fiber(child.site)) {
+    self_.frame->is_wefts_own = true;
+  }
 
   Fate keep(const IsolateChild& isolate, const std::function<void()>& on_start) {
     step(Action::spawn, nullptr, child_.site);

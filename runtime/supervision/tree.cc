@@ -164,6 +164,7 @@ class Supervision {
 }  // namespace
 
 Fate supervise_children(const SupervisorSpec& spec, const std::function<void()>& on_start) {
+  blocking_fiber({}).frame->is_wefts_own = true;
   return Supervision(spec).run(on_start);
 }
 

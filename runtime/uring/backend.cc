@@ -1,6 +1,6 @@
 #include "weft/runtime/platform/backend.h"
 
-#include <netinet/tcp.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include <memory>
@@ -9,23 +9,14 @@
 #include "weft/runtime/uring/cpus.h"
 #include "weft/runtime/uring/membarrier.h"
 #include "weft/runtime/uring/ring_port.h"
+#include "weft/runtime/uring/signal_watchers.h"
+#include "weft/runtime/uring/sockets.h"
 #include "weft/runtime/uring/thread.h"
 
 namespace weft {
 namespace {
 
 using detail::failure;
-using detail::from_errno;
-
-Result<> check(long result) {
-  if (result < 0) return failure(from_errno(errno));
-  return {};
-}
-
-Result<> switch_on(int socket, int level, int option) {
-  const int on = 1;
-  return check(setsockopt(socket, level, option, &on, sizeof on));
-}
 
 uring::Thread* thread_of(detail::Backend::ThreadId id) {
   return reinterpret_cast<uring::Thread*>(id);  // NOLINT(performance-no-int-to-ptr)
@@ -35,6 +26,17 @@ class UringBackend final : public detail::Backend {
  public:
   Clock::time_point now() override {
     return Clock::time_point(std::chrono::steady_clock::now().time_since_epoch());
+  }
+
+  WallClock::time_point wall_time() override { return std::chrono::system_clock::now(); }
+
+  void fill_randomly(std::span<std::byte> bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t count = getrandom(bytes.data(), bytes.size(), 0);
+      if (count < 0 && errno != EINTR)
+        detail::trap("getrandom failed: " + detail::from_errno(errno).message());
+      bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+    }
   }
 
   unsigned default_workers() override { return uring::usable_cpus(); }
@@ -68,37 +70,37 @@ class UringBackend final : public detail::Backend {
     }
   }
 
-  Result<int> open_socket(Address::Family family) override {
-    const int socket =
-        ::socket(family == Address::Family::v6 ? AF_INET6 : AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (socket < 0) return failure(from_errno(errno));
-    // Accepted sockets inherit it from their listener.
-    if (const Result<> set = switch_on(socket, IPPROTO_TCP, TCP_NODELAY); !set) {
-      close(socket);
-      return failure(set.error());
-    }
-    return socket;
+  Result<int> open_socket(detail::Protocol protocol, Address::Family family) override {
+    return uring::open_socket(protocol, family);
   }
 
-  Result<> listen(int descriptor, const Address& address, int backlog) override {
-    uring::SocketAddress local(address);
-    Result<> result = switch_on(descriptor, SOL_SOCKET, SO_REUSEADDR);
-    if (result) result = check(bind(descriptor, local.get(), local.size));
-    return result ? check(::listen(descriptor, backlog)) : result;
+  Result<> bind(int descriptor, const detail::Binding& binding) override {
+    return uring::bind(descriptor, binding);
   }
 
-  Result<Address> local_address(int descriptor) override {
-    uring::SocketAddress local;
-    if (getsockname(descriptor, local.get(), &local.size) < 0) return failure(from_errno(errno));
-    return local.to_address();
+  Result<> set_peer(int descriptor, const Address& address) override {
+    return uring::set_peer(descriptor, address);
+  }
+
+  Result<> set_option(int descriptor, detail::SocketOption option, int value) override {
+    return uring::set_option(descriptor, option, value);
+  }
+
+  Result<Address> address_of(int descriptor, detail::End end) override {
+    return uring::address_of(descriptor, end);
   }
 
   Result<> shutdown(int descriptor, detail::Shut how) override {
-    return check(::shutdown(descriptor, how == detail::Shut::write ? SHUT_WR : SHUT_RDWR));
+    return uring::shutdown(descriptor, how);
   }
 
   // Linux releases the descriptor whatever close returns.
   void close(int descriptor) override { ::close(descriptor); }
+
+  Result<int> watch_signals(detail::SignalSet signals) override {
+    return uring::watch_signals(signals);
+  }
+  void unwatch_signals(int descriptor) override { uring::unwatch_signals(descriptor); }
 };
 
 constinit UringBackend instance;

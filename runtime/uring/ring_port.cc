@@ -19,8 +19,6 @@ using Kind = detail::Operation::Kind;
 // Small, because some kernels count rings against the locked-memory limit.
 constexpr unsigned kSubmissionEntries = 256;
 constexpr unsigned kCompletionEntries = 4096;
-constexpr std::size_t kLongestTransfer = std::size_t{1} << 30U;
-
 // Any other user_data is an operation's address.
 constexpr std::uint64_t kIgnored = 0;
 constexpr std::uint64_t kWake = 1;
@@ -44,6 +42,7 @@ RingPort::RingPort()
 
 RingPort::~RingPort() {
   close();
+  helpers_.dismiss();
   if (wake_descriptor_ >= 0) ::close(wake_descriptor_);
 }
 
@@ -94,9 +93,13 @@ void RingPort::leave() {
 }
 
 void RingPort::submit(Operation& operation) {
-  operation.stage = kWaiting;
   operation.is_cancelled = false;
   operation.was_started = false;
+  if (Helpers::is_for(operation)) {
+    operation.stage = kWithHelper;
+    return helpers_.submit(operation);
+  }
+  operation.stage = kWaiting;
   waiting_.push_back(operation);
 }
 
@@ -109,6 +112,8 @@ void RingPort::cancel(Operation& operation) {
     in_kernel_.remove(operation);
     operation.stage = kCancelling;
     to_cancel_.push_back(operation);
+  } else if (operation.stage == kWithHelper && helpers_.cancel(operation)) {
+    finish(operation, -ECANCELED);
   }
 }
 
@@ -117,6 +122,9 @@ RingPort::Operations RingPort::reap() {
   if (!waiting_.empty() || !to_cancel_.empty() || io_uring_sq_ready(&*ring_) != 0 ||
       (flags & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0) {
     enter_kernel(false);
+  }
+  for (Operations done = helpers_.collect(); Operation* operation = done.pop_front();) {
+    finish(*operation, operation->result);
   }
   return std::exchange(completed_, {});
 }
@@ -152,42 +160,11 @@ void RingPort::fill_queue() {
   }
   while (!waiting_.empty() && !leaving_ && has_room()) {
     Operation& operation = *waiting_.pop_front();
-    prepare(operation, *io_uring_get_sqe(&*ring_));
+    if (operation.kind == Kind::recv_buffer && buffers_->empty()) buffers_->grow();
+    entries_.prepare(operation, *io_uring_get_sqe(&*ring_));
     operation.stage = kInKernel;
     in_kernel_.push_back(operation);
   }
-}
-
-void RingPort::prepare(Operation& operation, io_uring_sqe& entry) {
-  const int socket = operation.descriptor;
-  switch (operation.kind) {
-    case Kind::accept:
-      io_uring_prep_accept(&entry, socket, nullptr, nullptr, SOCK_CLOEXEC);
-      break;
-    case Kind::connect:
-      if (operation.was_started) {
-        // A cancelled connect goes on in the kernel, so all that is left is to see it end.
-        io_uring_prep_poll_add(&entry, socket, POLLOUT);
-      } else {
-        SocketAddress& address = addresses_.emplace_back(operation.address);
-        io_uring_prep_connect(&entry, socket, address.get(), address.size);
-      }
-      break;
-    case Kind::recv:
-      io_uring_prep_recv(&entry, socket, operation.destination.data(),
-                         std::min(operation.destination.size(), kLongestTransfer), 0);
-      break;
-    case Kind::recv_buffer:
-      if (buffers_->empty()) buffers_->grow();
-      io_uring_prep_recv(&entry, socket, nullptr, 0, 0);
-      entry.flags |= IOSQE_BUFFER_SELECT;
-      entry.buf_group = ProvidedBuffers::kGroup;
-      break;
-    case Kind::send:
-      io_uring_prep_send(&entry, socket, operation.source.data(),
-                         std::min(operation.source.size(), kLongestTransfer), MSG_NOSIGNAL);
-  }
-  io_uring_sqe_set_data(&entry, &operation);
 }
 
 void RingPort::enter_kernel(bool wait, Deadline deadline) {
@@ -219,7 +196,6 @@ void RingPort::enter_kernel(bool wait, Deadline deadline) {
   if (result < 0 && result != -ETIME && result != -EINTR && result != -EBUSY && result != -EAGAIN) {
     detail::trap("io_uring_enter failed: " + detail::from_errno(-result).message());
   }
-  if (!addresses_.empty() && io_uring_sq_ready(&*ring_) == 0) addresses_.clear();
   collect();
 }
 
@@ -241,21 +217,16 @@ void RingPort::collect() {
 
 void RingPort::complete(Operation& operation, const io_uring_cqe& completion) {
   (operation.stage == kCancelling ? to_cancel_ : in_kernel_).remove(operation);
-  int result = completion.res;
+  const int result = entries_.conclude(operation, completion.res);
   if ((completion.flags & IORING_CQE_F_BUFFER) != 0) {
     operation.buffer =
         buffers_->take(completion.flags >> IORING_CQE_BUFFER_SHIFT, std::max(result, 0));
-  }
-  if (operation.kind == Kind::connect && operation.was_started && result >= 0) {
-    socklen_t size = sizeof result;
-    result = getsockopt(operation.descriptor, SOL_SOCKET, SO_ERROR, &result, &size) == 0 ? -result
-                                                                                         : -errno;
   }
   const bool goes_on = result == -ECANCELED || is_worth_retrying(operation.kind, result) ||
                        (result == -ENOBUFS && operation.kind == Kind::recv_buffer);
   if (!goes_on) return finish(operation, result);
   if (operation.is_cancelled) return finish(operation, -ECANCELED);
-  operation.was_started |= result == -ECANCELED;
+  operation.was_started |= result == (operation.kind == Kind::connect ? -ECANCELED : -EAGAIN);
   operation.stage = kWaiting;
   waiting_.push_back(operation);
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include <liburing.h>
 
 #include "weft/runtime/platform/backend.h"
 #include "weft/runtime/uring/cpus.h"
+#include "weft/runtime/uring/entries.h"
+#include "weft/runtime/uring/helpers.h"
 #include "weft/runtime/uring/provided_buffers.h"
 #include "weft/runtime/uring/slice_watch.h"
-#include "weft/runtime/uring/socket_address.h"
 
 namespace weft::uring {
 
@@ -36,11 +36,10 @@ class RingPort final : public detail::Port {
   using Operations = detail::List<Operation>;
 
   // The operation's `stage`.
-  enum Stage : std::uint8_t { kWaiting, kInKernel, kCancelling, kCompleted };
+  enum Stage : std::uint8_t { kWaiting, kInKernel, kCancelling, kWithHelper, kCompleted };
 
   void close();
   void fill_queue();
-  void prepare(Operation& operation, io_uring_sqe& entry);
   void enter_kernel(bool wait, Deadline deadline = {});
   void collect();
   void complete(Operation& operation, const io_uring_cqe& completion);
@@ -60,7 +59,8 @@ class RingPort final : public detail::Port {
   Operations in_kernel_;
   Operations to_cancel_;  // In the kernel too.
   Operations completed_;
-  std::deque<SocketAddress> addresses_;  // Of connects, until the kernel has taken them.
+  Entries entries_;
+  Helpers helpers_{wake_descriptor_};
 };
 
 }  // namespace weft::uring

@@ -7,15 +7,16 @@
 
 namespace weft::uring {
 
-// An Address as the kernel takes it.
+// An Address, or the path of a Unix socket, as the kernel takes it.
 struct SocketAddress {
   SocketAddress() = default;
-  explicit SocketAddress(const Address& address);
+  // The path counts, if there is one.
+  explicit SocketAddress(const Address& address, std::string_view path = {});
 
-  Address to_address() const;
+  static Address to_address(const sockaddr& address);
   sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
 
-  sockaddr_in6 storage{};  // The larger of the two forms.
+  sockaddr_storage storage;
   socklen_t size = sizeof storage;
 };
 

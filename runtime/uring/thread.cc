@@ -9,10 +9,16 @@ constinit thread_local sem_t* own_resumes = nullptr;
 
 }  // namespace
 
+std::thread start_thread(std::function<void()> body) {
+  return std::thread([body = std::move(body), cpus = CorePin::cpus_before()] {
+    if (cpus) sched_setaffinity(0, sizeof *cpus, &*cpus);
+    body();
+  });
+}
+
 Thread::Thread(void (*body)(void*), void* argument) {
   sem_init(&resumes_, 0, 0);
-  thread_ = std::thread([body, argument, resumes = &resumes_, cpus = CorePin::cpus_before()] {
-    if (cpus) sched_setaffinity(0, sizeof *cpus, &*cpus);
+  thread_ = start_thread([body, argument, resumes = &resumes_] {
     own_resumes = resumes;
     body(argument);
   });

@@ -2,9 +2,13 @@
 
 #include <semaphore.h>
 
+#include <functional>
 #include <thread>
 
 namespace weft::uring {
+
+// It does not inherit the caller's pin to a core.
+std::thread start_thread(std::function<void()> body);
 
 // A thread that can pause. It may run on any CPU that its maker could before it was pinned.
 class Thread {

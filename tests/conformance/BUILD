@@ -6,7 +6,10 @@ weft_library(
     testonly = True,
     srcs = glob(
         ["*.cc"],
-        exclude = ["on_*.cc"],
+        exclude = [
+            "cramped_ring.cc",
+            "on_*.cc",
+        ],
     ),
     hdrs = glob(["*.h"]),
     deps = [
@@ -22,6 +25,20 @@ weft_test(
     deps = [
         ":suite",
         "//runtime/uring",
+    ],
+)
+
+weft_test(
+    name = "cramped_ring_test",
+    srcs = [
+        "cramped_ring.cc",
+        "on_uring.cc",
+    ],
+    args = ["--gtest_filter=Tcp*:Udp.*:Unix.*:Files.*:IoRaces.*:Staged*:SignalEvents.*:Drain.*"],
+    deps = [
+        ":suite",
+        "//runtime/uring",
+        "//tools/libraries:liburing",
     ],
 )
 

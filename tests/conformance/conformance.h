@@ -19,13 +19,17 @@ using testing::HasSubstr;
 
 using Body = std::function<void()>;
 
-// Runs `program` as a main thread, many times. A heavy one runs only a few.
+// Runs `program` as a main thread, many times, each in a fresh working directory. A heavy one runs
+// only a few.
 enum class Weight : bool { light, heavy };
 void run_program(const Body& program, Weight weight = Weight::light);
 
 // `program` must trap, or report an unhandled failure, with `words`.
 void expect_trap(const std::string& words, const Body& program);
 void expect_report(const std::string& words, const Body& program);
+
+// To the program's own process.
+void raise_signal(int number);
 
 // Calls both at once, the second on a thread outside any pool.
 inline void run_beside(const Body& here, const Body& outside) {

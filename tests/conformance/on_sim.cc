@@ -1,3 +1,4 @@
+#include "weft/props/cluster.h"
 #include "weft/props/examine.h"
 #include "weft/props/property.h"
 #include "weft/sim/simulation.h"
@@ -21,6 +22,8 @@ void run_program(const Body& program, Weight weight) {
   check(program, {.runs = is_light ? 100U : 2U, .own_runtime = true, .step_limit = 10'000'000});
   if (is_light) check(program, {.runs = 30, .grain = Grain::internals, .own_runtime = true});
 }
+
+void raise_signal(int number) { this_node().signal(number); }
 
 void expect_trap(const std::string& words, const Body& program) {
   expect_failure(sim::FailureKind::trap, words, program);

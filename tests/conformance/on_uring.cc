@@ -1,6 +1,9 @@
+#include <csignal>
 #include <cstdlib>
 
 #include "weft/tests/conformance/conformance.h"
+#include "weft/tests/support/descriptors.h"
+#include "weft/tests/support/scratch_directory.h"
 
 namespace weft::conformance {
 namespace {
@@ -15,9 +18,14 @@ void run_program(const Body& program, Weight weight) {
   SKIP_WITHOUT_IO_URING();
   for (int runs = weight == Weight::light ? 10 : 1; runs > 0 && !testing::Test::HasFailure();
        --runs) {
+    const ScratchDirectory directory;
+    const std::ptrdiff_t before = open_descriptors();
     program();
+    EXPECT_EQ(open_descriptors(), before);
   }
 }
+
+void raise_signal(int number) { raise(number); }
 
 void expect_trap(const std::string& words, const Body& program) {
   SKIP_WITHOUT_IO_URING();

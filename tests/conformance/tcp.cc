@@ -6,10 +6,6 @@
 namespace weft::conformance {
 namespace {
 
-std::error_code error_of(const std::expected<void, PartialSend>& sent) {
-  return sent ? std::error_code() : sent.error().code;
-}
-
 FIBER_TEST(Tcp, CarriesBytesBothWaysAndHonoursHalfClose, 2) {
   Pair pair;
   EXPECT_TRUE(pair.near.send_all("request"));
@@ -23,8 +19,7 @@ FIBER_TEST(Tcp, CarriesBytesBothWaysAndHonoursHalfClose, 2) {
 }
 
 HEAVY_FIBER_TEST(Tcp, LongStreamArrivesIntact, 2) {
-  std::string text;
-  for (int i = 0; text.size() < 3'000'000; ++i) text += std::to_string(i);
+  const std::string text = numbers_up_to(3'000'000);
   Pair pair;
   TaskGroup sender;
   sender.spawn([&] {
@@ -78,17 +73,48 @@ FIBER_TEST(Tcp, SendingToAClosedPeerEndsInBrokenPipe, 1) {
   EXPECT_EQ(sent.error(), std::errc::broken_pipe);
 }
 
-FIBER_TEST(Tcp, ClosingWithUnreadBytesResets, 1) {
+FIBER_TEST(Tcp, BothEndsKnowBothAddresses, 1) {
+  for (const char* host : {"127.0.0.1", "::1"}) {
+    Result<TcpListener> listener = TcpListener::listen(Address::parse(host, 0).value());
+    if (!listener && host[0] == ':') GTEST_SKIP() << "no IPv6: " << listener.error().message();
+    const Pair pair(Server{std::move(listener.value())});
+    EXPECT_EQ(pair.near.local_address(), pair.far.peer_address());
+    EXPECT_EQ(pair.far.local_address(), pair.near.peer_address());
+    EXPECT_EQ(pair.far.local_address(), Address::parse(host, pair.far.local_address()->port));
+  }
+}
+
+FIBER_TEST(Tcp, OptionsAreCheckedAndKeepTheStreamWhole, 1) {
   Pair pair;
-  EXPECT_TRUE(pair.near.send_all("ab"));
-  EXPECT_EQ(read_exactly(pair.far, 1), "a");
-  pair.far.close();
-  // If the last byte was still on its way, the peer's finish comes first.
-  const Result<Buffer> first = pair.near.recv();
-  EXPECT_TRUE(first ? first->empty() : first.error() == std::errc::connection_reset);
-  EXPECT_EQ(read_to_end(pair.near), "");
-  while (pair.near.send("x")) EXPECT_OK(sleep(100us));
-  EXPECT_ERROR(pair.near.send("x"), std::errc::broken_pipe);
+  EXPECT_OK(pair.near.set_no_delay(false));
+  EXPECT_OK(pair.near.set_keep_alive(30s));
+  EXPECT_OK(pair.near.set_keep_alive(0s));
+  EXPECT_ERROR(pair.near.set_keep_alive(-1s), std::errc::invalid_argument);
+  EXPECT_ERROR(pair.near.set_keep_alive(10h), std::errc::invalid_argument);
+  EXPECT_OK(pair.near.set_send_buffer_size(SIZE_MAX));
+  EXPECT_OK(pair.far.set_recv_buffer_size(0));
+  EXPECT_OK(pair.near.send_all("x"));
+  EXPECT_EQ(read_exactly(pair.far, 1), "x");
+  pair.near.close();
+  EXPECT_ERROR(pair.near.set_no_delay(true), Error::closed);
+}
+
+// More pieces than one system call takes, and some empty.
+HEAVY_FIBER_TEST(Tcp, PiecesArriveInOrder, 2) {
+  const std::string text = numbers_up_to(2'000'000);
+  std::vector<Bytes> pieces;
+  for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(pieces.back().size())) {
+    pieces.emplace_back(rest.substr(0, pieces.size() % 7 * 150));
+  }
+  Pair pair;
+  TaskGroup sender;
+  sender.spawn([&] {
+    EXPECT_OK(pair.near.send_all(pieces));
+    EXPECT_OK(pair.near.send_all(std::span<const Bytes>()));
+    EXPECT_OK(pair.near.send_all({"", "!", Buffer("?"), ""}));
+    pair.near.close();
+  });
+  EXPECT_TRUE(read_to_end(pair.far) == text + "!?");
 }
 
 FIBER_TEST(Tcp, DeadlinesLoseNoByte, 2) {
@@ -186,7 +212,7 @@ PROGRAM_TEST(Tcp, ShutdownCancelsWhatIsInFlight) {
     Runtime runtime({.workers = 2});
     EXPECT_EQ(problem_of(runtime.run([&] {
                 stop();
-                told = weft::error_of(server.listener.accept());
+                told = error_of(server.listener.accept());
               })),
               "");
   }

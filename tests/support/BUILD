@@ -14,6 +14,7 @@ weft_library(
         "backend_thread.h",
         "descriptors.h",
         "matchers.h",
+        "scratch_directory.h",
         "tracked.h",
     ],
     deps = [

@@ -14,6 +14,10 @@ std::error_code error_of(const Result<T>& result) {
   return result ? std::error_code() : result.error();
 }
 
+inline std::error_code error_of(const std::expected<void, PartialSend>& sent) {
+  return sent ? std::error_code() : sent.error().code;
+}
+
 inline std::string problem_of(const RunResult& result) {
   return result ? "" : result.error().message;
 }

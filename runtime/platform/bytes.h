@@ -28,6 +28,7 @@ struct WritableBytes : std::span<std::byte> {
     requires(std::ranges::borrowed_range<R> &&
              !std::is_same_v<std::remove_cvref_t<R>, WritableBytes>)
   WritableBytes(R&& range) : span(std::as_writable_bytes(std::span(range))) {}
+  WritableBytes(Buffer& buffer) : span(buffer.bytes()) {}
 };
 
 }  // namespace weft

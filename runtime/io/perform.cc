@@ -1,16 +1,13 @@
-#include "weft/runtime/io/fiber_request.h"
+#include "weft/runtime/io/perform.h"
 
 #include "weft/runtime/fiber/this_fiber.h"
 
 namespace weft::detail {
 
-FiberRequest::FiberRequest(Kind what, Descriptor* socket, Site site)
-    : Request(what, (step(action_of(what), socket, site), Descriptor::use(socket))), site_(site) {}
-
 Result<> FiberRequest::perform(Deadline deadline) {
   FiberRecord& self = blocking_fiber(site_);
   if (self.is_cancelled() || !may_start_io(*attached_thread())) return refuse_cancelled();
-  if (!has_socket()) return failure(Error::closed);
+  if (error()) return failure(error());
 
   // Only this worker can cancel the request, so any other wake must bring the fiber back here.
   Worker& worker = *attached_thread()->worker;
@@ -18,7 +15,10 @@ Result<> FiberRequest::perform(Deadline deadline) {
   ticket_ = self.next_wake();
   start(worker, finish);
 
-  const WaitReason reason{describe_wait, this, site_};
+  const WaitReason reason{[](const void* request) {
+                            return WaitText{static_cast<const FiberRequest*>(request)->describe()};
+                          },
+                          this, site_};
   Wakeup wakeup{};
   {
     Section section;  // Inlined, to keep a call frame off the usual path.
@@ -43,21 +43,6 @@ void FiberRequest::finish(Request& request) {
   if (!apply_wake(fiber, self.ticket_.ticket, Wakeup::signalled)) return;
   fiber.home = self.usual_home_;  // So that it can be stolen.
   schedule(section.thread(), fiber);
-}
-
-WaitText FiberRequest::describe_wait(const void* request) {
-  const auto& self = *static_cast<const FiberRequest*>(request);
-  const std::string socket = name_object("Socket", self.socket());
-  switch (self.kind) {
-    case Kind::accept:
-      return {"to accept on " + socket};
-    case Kind::connect:
-      return {"to connect to " + self.address.to_string()};
-    case Kind::send:
-      return {"to send on " + socket};
-    default:
-      return {"to receive on " + socket};
-  }
 }
 
 }  // namespace weft::detail
