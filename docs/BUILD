@@ -14,9 +14,9 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "diagnostics",
         "executions",
         "fibers",
+        "io",
         "isolates",
         "properties",
-        "sockets",
         "supervision",
     ]
 ]
@@ -36,8 +36,8 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "diagnostics",
         "executions",
         "fibers",
+        "io",
         "isolates",
-        "sockets",
         "supervision",
     ]
 ]

@@ -34,13 +34,10 @@ std::optional<Fault> Strategy::strike(sim::ChoiceKey /*key*/, Faults possible) {
   // Each kind is in three runs of four: some bugs show only when other faults keep out of the way.
   std::uint32_t choice = possible.bits() & (rates_ >> 20U | rates_ >> 42U);
   if (choice == 0) return std::nullopt;
-  const auto first = static_cast<Fault>(std::countr_zero(possible.bits()));
-  Odds& odds = odds_.at(static_cast<std::size_t>(first));
-  if (!with_odds_.contains(first)) {
-    with_odds_ = with_odds_ | first;
+  Odds& odds = odds_.at(std::countr_zero(possible.bits()));
+  if (odds.one_in == 0) {
     odds.one_in = 2U << random_.below(kOrdersOfRarity);
     odds.burst = 1U << random_.below(4);
-    odds.struck = 0;
   }
   if (!random_.one_in(odds.one_in)) return std::nullopt;
   if (++odds.struck % odds.burst == 0) odds.one_in = std::min(2 * odds.one_in, kRarest);

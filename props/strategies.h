@@ -31,12 +31,11 @@ class Strategy : public sim::Chooser {
   // How likely a fault is at each chance. It falls as they strike, so a program that retries gets
   // through in the end, and a run of any length has some.
   struct Odds {
-    std::uint32_t one_in;
-    std::uint16_t burst;  // So many strike before it halves.
+    std::uint32_t one_in;  // 0 until the first chance.
+    std::uint16_t burst;   // So many strike before it halves.
     std::uint16_t struck;
   };
-  Faults with_odds_;
-  std::array<Odds, Faults::kKinds> odds_;  // By the first of the faults that share a chance.
+  std::array<Odds, Faults::kKinds> odds_{};  // By the first of the faults that share a chance.
 };
 
 // Picks any candidate, at every step or at a share of them.

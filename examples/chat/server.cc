@@ -1,4 +1,3 @@
-#include <csignal>
 #include <iostream>
 
 #include <CLI/CLI.hpp>
@@ -7,8 +6,6 @@
 
 namespace {
 
-std::atomic<weft::Runtime*> serving = nullptr;
-
 weft::RunResult serve(const weft::Address& address, unsigned workers) {
   weft::Result<weft::TcpListener> listener = weft::TcpListener::listen(address);
   if (!listener) {
@@ -16,24 +13,18 @@ weft::RunResult serve(const weft::Address& address, unsigned workers) {
         listener.error(),
         "cannot listen on " + address.to_string() + ": " + listener.error().message()});
   }
+  weft::Signals signals = weft::Signals::watch({SIGTERM, SIGINT}).value();
   weft::Runtime runtime({.workers = workers});
   if (auto booted = weft::boot(runtime, chat::isolate_spec()); !booted) {
     return std::unexpected(std::move(booted.error()));
   }
-  serving = &runtime;
-  for (const int signal : {SIGTERM, SIGINT}) {
-    std::signal(signal, [](int /*signal*/) {
-      if (weft::Runtime* running = serving) running->drain(std::chrono::seconds(2));
-    });
-  }
-  weft::RunResult result = runtime.run([&] {
+  return runtime.run([&] {
     const auto tree = weft::supervise(chat::tree(*listener));
     if (!tree) throw std::runtime_error(tree.error().message);
     std::cerr << "listening on " << listener->local_address()->to_string() << '\n';
+    if (signals.wait()) weft::drain(std::chrono::seconds(2));
     std::ignore = tree->join();
   });
-  serving = nullptr;
-  return result;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "weft/props/cluster.h"
 #include "weft/props/property.h"
 
 namespace echo {
@@ -52,6 +53,32 @@ WEFT_PROPERTY(Echo, FibersEchoEveryStream, (const std::vector<std::string>& text
 
 WEFT_PROPERTY(Echo, LongStreamsStayIntact, (bool with_fibers), .runs = 50) {
   check_clients(with_fibers ? serve_with_fibers : serve_with_isolates, {long_text()});
+}
+
+// A server that spun while it had no descriptor would pass the step limit, and one that left any
+// open would fail as it exits.
+WEFT_PROPERTY(Echo, SurvivesResetsAndRunningOutOfDescriptors, (bool with_fibers), .runs = 100,
+              .faults = weft::Fault::connection_reset, .step_limit = 20'000) {
+  using namespace std::chrono_literals;
+  weft::Cluster cluster;
+  const weft::Node server = cluster.add({.name = "server", .max_descriptors = 4}, [=] {
+    ASSERT_TRUE(weft::boot(isolate_spec()));
+    weft::TcpListener listener = weft::TcpListener::listen(weft::Address::any(7)).value();
+    weft::TaskGroup group;
+    group.spawn(with_fibers ? serve_with_fibers : serve_with_isolates, std::ref(listener));
+    ASSERT_TRUE(weft::Signals::watch({SIGTERM})->wait());
+    listener.close();
+  });
+  ASSERT_TRUE(weft::sleep(100ms));
+  std::vector<weft::Result<weft::TcpStream>> clients(8);
+  for (auto& client : clients)
+    std::ignore = (client = weft::TcpStream::connect(server.address(7)))->send("x");
+  ASSERT_TRUE(weft::sleep(1s));
+  clients.clear();
+  weft::heal();
+  expect_echo(server.address(7), "still here");
+  server.signal(SIGTERM);
+  EXPECT_TRUE(server.join());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <csignal>
+
 #include <iostream>
 
 #include <CLI/CLI.hpp>
@@ -6,12 +6,6 @@
 #include "weft/examples/echo/echo.h"
 
 namespace {
-
-std::atomic<weft::Runtime*> running = nullptr;
-
-void stop_running(int /*signal*/) {
-  if (weft::Runtime* runtime = running) runtime->stop();
-}
 
 int fail(const std::string& message) {
   std::cerr << "echo: " << message << '\n';
@@ -25,18 +19,20 @@ int serve(std::uint16_t port, unsigned workers, bool with_fibers) {
     return fail("cannot listen on " + address.to_string() + ": " + listener.error().message());
   }
 
+  auto signals = weft::Signals::watch({SIGTERM, SIGINT});
+  if (!signals) return fail("cannot watch for signals: " + signals.error().message());
+
   weft::Runtime runtime({.workers = workers});
   if (const auto booted = weft::boot(runtime, echo::isolate_spec()); !booted) {
     return fail(booted.error().message);
   }
-  running = &runtime;
-  std::signal(SIGTERM, stop_running);
-  std::signal(SIGINT, stop_running);
   const weft::RunResult result = runtime.run([&] {
+    weft::spawn([&] {
+      if (signals->wait()) weft::stop();
+    }).value();
     std::cerr << "listening on " << listener->local_address()->to_string() << '\n';
     with_fibers ? echo::serve_with_fibers(*listener) : echo::serve_with_isolates(*listener);
   });
-  running = nullptr;
   return result ? 0 : fail(result.error().message);
 }
 

@@ -51,6 +51,15 @@ template <class Self>
       .stage({.kind = detail::Command::Kind::recv_buffer}, descriptor_of(stream));
 }
 
+// `room` comes back, cut to what arrived.
+template <class Self>
+[[nodiscard]] Result<> recv(Self& self, StreamSocket& stream, Buffer&& room, std::uint64_t tag = 0,
+                            Site site = Site::current()) {
+  return detail::Stager::of<Received>(self, tag, site)
+      .stage({.kind = detail::Command::Kind::recv, .destination = room.bytes()},
+             descriptor_of(stream), room);
+}
+
 // These two complete when all has gone, or with the error.
 template <class Self>
 [[nodiscard]] Result<> send(Self& self, StreamSocket& stream, Buffer&& bytes, std::uint64_t tag = 0,

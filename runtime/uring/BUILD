@@ -1,5 +1,7 @@
 load("//tools:rules.bzl", "weft_library")
 
+exports_files(["seccomp.json"])
+
 # The production backend.
 weft_library(
     name = "uring",

@@ -16,13 +16,10 @@ Result<> membarrier(int command) {
 
 }  // namespace
 
-Result<> allow_fences() {
-  static const Result<> allowed = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-  return allowed;
-}
+Result<> allow_fences() { return membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED); }
 
 Result<> fence_all_threads() {
-  const Result<> allowed = allow_fences();
+  static const Result<> allowed = allow_fences();
   return allowed ? membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) : allowed;
 }
 

@@ -60,6 +60,10 @@ Result<> RingPort::open() {
     result = buffers_.emplace().attach(*ring_);
   }
   if (result < 0) return detail::failure(refusal(-result));
+  // A ring that is not enabled yet answers EBADFD, unless a filter answers first.
+  if (syscall(SYS_io_uring_enter, ring_->ring_fd, 0, 0, 0, nullptr, 0) < 0 && errno != EBADFD) {
+    return detail::failure(refusal(errno));
+  }
   return allow_fences();
 }
 

@@ -16,6 +16,8 @@ class TcpConnection final : public StreamEnd, public std::enable_shared_from_thi
   ~TcpConnection() override;
 
   const Address& local() const { return local_; }
+  // One that has been reset is here only for what it has in flight.
+  bool holds_port() const { return !is_resetting_; }
   bool allows_reuse() const { return allows_reuse_; }
 
   // As if a reset had reached both ends.

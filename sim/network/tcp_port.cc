@@ -29,7 +29,7 @@ bool TcpPort::is_in_use(const Machine& machine, const Address& address,
       return true;
   }
   for (const auto& other : on_port(host.connections, address.port)) {
-    if (is_in_the_way(other->local(), other->allows_reuse())) return true;
+    if (other->holds_port() && is_in_the_way(other->local(), other->allows_reuse())) return true;
   }
   return std::ranges::any_of(on_port(host.time_waits, address.port),
                              [&](const Host::TimeWait& other) {

@@ -75,7 +75,8 @@ FIBER_TEST(StagedKinds, UnixStreamsAndPieces, 2) {
   std::vector<Buffer> pieces;
   for (const std::string_view piece : {"", "ab", "c"}) pieces.emplace_back(piece);
   EXPECT_EQ(STAGED(Sent, send, near, std::move(pieces)).count, 3U);
-  EXPECT_EQ(read_exactly(far, 2), "ab");
+  EXPECT_EQ(read_exactly(far, 1), "a");
+  EXPECT_EQ(STAGED(Received, recv, far, Buffer(1)).bytes.value().text(), "b");
   EXPECT_EQ(STAGED(Received, recv, far).bytes.value().text(), "c");
 }
 

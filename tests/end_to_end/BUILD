@@ -31,19 +31,31 @@ weft_test(
         "//docs:diagnostics",
         "//docs:executions",
         "//docs:fibers",
+        "//docs:io",
         "//docs:isolates",
-        "//docs:sockets",
         "//docs:supervision",
         "//examples/bank:bank_test",
         "//examples/chat:server",
         "//examples/echo:server",
         "//tests/support:without_io_uring",
+        "//tools/bench:bare_io",
+        "//tools/bench:fiber_io",
         "//tools/bench:fibers",
+        "//tools/bench:isolate_io",
         "//tools/bench:isolates",
         "//tools/bench:simulator",
+        "//tools/bench:world",
         "//tools/bench/operations:sim",
         "//tools/bench/operations:uring",
     ],
+    deps = _DEPS,
+)
+
+weft_test(
+    name = "crowd_test",
+    srcs = ["crowd_test.cc"],
+    data = ["//examples/echo:server"],
+    tags = ["no_sanitizer"],
     deps = _DEPS,
 )
 

@@ -1,53 +1,17 @@
 // The binaries that ship, run as a user runs them.
-#include <arpa/inet.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
 #include <csignal>
 #include <map>
 #include <thread>
 
+#include "weft/tests/support/client.h"
 #include "weft/tests/support/matchers.h"
 #include "weft/tests/support/process.h"
+#include "weft/tests/support/scratch_directory.h"
 
 namespace weft {
 namespace {
 
 constexpr const char* kServer = "examples/echo/server";
-
-// A client that owes nothing to Weft.
-class Client {
- public:
-  explicit Client(const std::string& greeting) : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
-    const auto port =
-        static_cast<std::uint16_t>(std::stoi(greeting.substr(greeting.rfind(':') + 1)));
-    const sockaddr_in address{
-        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
-  }
-  Client(const Client&) = delete;
-  Client& operator=(const Client&) = delete;
-  ~Client() { close(socket_); }
-
-  // Sends it, half-closes, and returns all that comes back.
-  std::string exchange(const std::string& text) const {
-    const std::jthread sender([&] {
-      EXPECT_EQ(send(socket_, text.data(), text.size(), MSG_NOSIGNAL),
-                static_cast<ssize_t>(text.size()));
-      shutdown(socket_, SHUT_WR);
-    });
-    std::string echoed;
-    std::array<char, 65'536> room{};
-    for (ssize_t count = 0; (count = recv(socket_, room.data(), room.size(), 0)) > 0;) {
-      echoed.append(room.data(), count);
-    }
-    return echoed;
-  }
-
- private:
-  int socket_;
-};
 
 class EchoServer : public testing::TestWithParam<std::tuple<bool, int>> {};
 
@@ -114,7 +78,7 @@ TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
 TEST(Docs, ProgramsPrintWhatTheySay) {
   SKIP_WITHOUT_IO_URING();
   for (const std::string page :
-       {"contexts", "diagnostics", "executions", "fibers", "isolates", "sockets", "supervision"}) {
+       {"contexts", "diagnostics", "executions", "fibers", "io", "isolates", "supervision"}) {
     const auto [status, output] = Process({"docs/" + page}).finish();
     EXPECT_EQ(status, 0) << page;
     EXPECT_EQ(output, "6\n") << page;
@@ -136,21 +100,30 @@ TEST(Benchmarks, OfEachOperationRunOnBothBackends) {
 
 TEST(Benchmarks, CheckTheirResultsAndPrintOneLine) {
   SKIP_WITHOUT_IO_URING();
+  const std::vector<std::string> io = {"bulk", "accept", "udp", "read", "read-cached", "append"};
   const std::map<std::string, std::vector<std::string>> workloads = {
       {"fibers", {"yield2", "spawn", "skynet", "pingpong", "ring", "fanin", "idle1m"}},
       {"isolates",
        {"spawn", "skynet", "pingpong", "pingpong-local", "pingpong-crowded", "ring", "ring-sharded",
         "fanin", "timers", "idle1m"}},
-      {"simulator", {"counter1", "counter10", "sleep10"}}};
+      {"simulator", {"counter1", "counter10", "sleep10"}},
+      {"world", {"idle", "busy", "crashes", "crashes-memory"}},
+      {"bare_io", io},
+      {"fiber_io", io},
+      {"isolate_io", io}};
+  const std::string folder = std::filesystem::absolute("tools/bench/");
+  const ScratchDirectory directory;
   for (const auto& [program, names] : workloads) {
     for (const std::string& name : names) {
       const auto [status, output] =
-          Process({"tools/bench/" + program, name, program == "simulator" ? "1" : "2", "1000"})
+          Process({folder + program, name, program == "simulator" ? "1" : "2",
+                   program == "world" || names == io ? "50" : "1000"})
               .finish();
       EXPECT_EQ(status, 0);
-      EXPECT_THAT(output, testing::AllOf(testing::HasSubstr(name),
-                                         testing::MatchesRegex(
-                                             "weft-[a-z]+ [-a-z0-9]+ [12] [0-9.]+ [A-Za-z/]+\n")));
+      EXPECT_THAT(output,
+                  testing::AllOf(
+                      testing::HasSubstr(name),
+                      testing::MatchesRegex("[a-z]+-[a-z]+ [-a-z0-9]+ [12] [0-9.]+ [A-Za-z/]+\n")));
     }
   }
 }

@@ -4,6 +4,7 @@ weft_library(
     name = "find",
     testonly = True,
     hdrs = ["find.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//props",
         "//runtime",

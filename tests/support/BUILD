@@ -12,6 +12,7 @@ weft_library(
     name = "support",
     hdrs = [
         "backend_thread.h",
+        "client.h",
         "descriptors.h",
         "matchers.h",
         "scratch_directory.h",

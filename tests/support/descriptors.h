@@ -4,8 +4,8 @@
 
 namespace weft {
 
-inline std::ptrdiff_t open_descriptors() {
-  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+inline std::ptrdiff_t open_descriptors(const std::string& process = "self") {
+  return std::distance(std::filesystem::directory_iterator("/proc/" + process + "/fd"), {});
 }
 
 }  // namespace weft

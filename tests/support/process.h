@@ -18,6 +18,8 @@ class Process {
   // Kills it if it has not finished.
   ~Process();
 
+  pid_t id() const { return id_; }
+  void write(const std::string& input);
   std::string read_line();
   void signal(int number) const;
 
@@ -29,6 +31,7 @@ class Process {
 
  private:
   pid_t id_ = 0;
+  std::FILE* input_ = nullptr;
   std::FILE* output_ = nullptr;
 };
 

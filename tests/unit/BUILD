@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "weft_test")
 weft_test(
     name = "unit_test",
     srcs = glob(["*.cc"]),
+    data = ["//runtime/uring:seccomp.json"],
     deps = [
         "//examples/echo",
         "//runtime",

@@ -3,7 +3,10 @@ load("//tools:rules.bzl", "weft_binary", "weft_library")
 weft_library(
     name = "bench",
     srcs = ["bench.cc"],
-    hdrs = ["bench.h"],
+    hdrs = [
+        "bench.h",
+        "io_workloads.h",
+    ],
     deps = [
         "//tools/libraries:cli11",
         "//tools/libraries:fmt",
@@ -22,19 +25,37 @@ weft_library(
         ],
     )
     for name in [
+        "fiber_io",
         "fibers",
+        "isolate_io",
         "isolates",
     ]
 ]
 
 weft_binary(
-    name = "simulator",
-    testonly = True,
-    srcs = ["simulator.cc"],
+    name = "bare_io",
+    srcs = ["bare_io.cc"],
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":bench",
-        "//props",
-        "//sim",
+        "//tools/libraries:liburing",
     ],
 )
+
+[
+    weft_binary(
+        name = name,
+        testonly = True,
+        srcs = [name + ".cc"],
+        visibility = ["//tests:__subpackages__"],
+        deps = [
+            ":bench",
+            "//props",
+            "//sim",
+        ],
+    )
+    for name in [
+        "simulator",
+        "world",
+    ]
+]
