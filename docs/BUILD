@@ -18,6 +18,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "isolates",
         "properties",
         "supervision",
+        "world",
     ]
 ]
 
@@ -42,8 +43,14 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
     ]
 ]
 
-weft_test(
-    name = "properties",
-    srcs = ["properties.cc"],
-    deps = ["//props"],
-)
+[
+    weft_test(
+        name = page,
+        srcs = [page + ".cc"],
+        deps = ["//props"],
+    )
+    for page in [
+        "properties",
+        "world",
+    ]
+]

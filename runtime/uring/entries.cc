@@ -69,7 +69,7 @@ msghdr& Entries::attach_message(Operation& operation) {
   attachment.message = {.msg_iov = attachment.pieces.data(),
                         .msg_iovlen = attachment.pieces.size()};
   if (operation.kind == Kind::send) return attachment.message;
-  if (!receives) attachment.address = SocketAddress(operation.address);
+  if (!receives) attachment.address.assign(operation.address);
   attachment.message.msg_name = attachment.address.get();
   attachment.message.msg_namelen = receives ? sizeof(sockaddr_storage) : attachment.address.size;
   return attachment.message;
@@ -88,8 +88,8 @@ void Entries::prepare_on_socket(Operation& operation, io_uring_sqe& entry) {
       return io_uring_prep_accept(&entry, socket, nullptr, nullptr, SOCK_CLOEXEC);
     case Kind::connect: {
       if (is_already_connecting(operation)) return io_uring_prep_poll_add(&entry, socket, POLLOUT);
-      SocketAddress& address = attach(operation).address =
-          SocketAddress(operation.address, operation.path);
+      SocketAddress& address = attach(operation).address;
+      address.assign(operation.address, operation.path);
       return io_uring_prep_connect(&entry, socket, address.get(), address.size);
     }
     case Kind::await_signal:

@@ -6,7 +6,7 @@
 
 namespace weft::uring {
 
-SocketAddress::SocketAddress(const Address& address, std::string_view path) {
+void SocketAddress::assign(const Address& address, std::string_view path) {
   const auto keep = [this](const auto& form) { std::memcpy(&storage, &form, size = sizeof form); };
   if (!path.empty()) {
     sockaddr_un local{.sun_family = AF_UNIX};

@@ -11,7 +11,10 @@ namespace weft::uring {
 struct SocketAddress {
   SocketAddress() = default;
   // The path counts, if there is one.
-  explicit SocketAddress(const Address& address, std::string_view path = {});
+  explicit SocketAddress(const Address& address, std::string_view path = {}) {
+    assign(address, path);
+  }
+  void assign(const Address& address, std::string_view path = {});
 
   static Address to_address(const sockaddr& address);
   sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }

@@ -77,9 +77,11 @@ TEST(EchoBinary, NamesTheCauseWhereIoUringIsRefused) {
 
 TEST(Docs, ProgramsPrintWhatTheySay) {
   SKIP_WITHOUT_IO_URING();
+  const std::string folder = std::filesystem::absolute("docs/");
+  const ScratchDirectory directory;
   for (const std::string page :
        {"contexts", "diagnostics", "executions", "fibers", "io", "isolates", "supervision"}) {
-    const auto [status, output] = Process({"docs/" + page}).finish();
+    const auto [status, output] = Process({folder + page}).finish();
     EXPECT_EQ(status, 0) << page;
     EXPECT_EQ(output, "6\n") << page;
   }

@@ -40,11 +40,12 @@ struct Caller {
 };
 
 struct Station {
-  Next init() {
-    return left-- == 0 ? done : after(stage::send_to(*this, socket, Buffer(kDatagram), address));
+  Next init() { return send(Buffer(kDatagram)); }
+  Next send(Buffer bytes) {
+    return left-- == 0 ? done : after(stage::send_to(*this, socket, std::move(bytes), address));
   }
   Next on(Sent /*sent*/) { return after(stage::recv(*this, socket, Buffer(kDatagram))); }
-  Next on(const ReceivedDatagram& got) { return require(got.bytes), init(); }
+  Next on(ReceivedDatagram got) { return send(std::move(got.bytes.value())); }
 
   long left;
   UdpSocket socket = UdpSocket::bind(Address::loopback()).value();

@@ -74,7 +74,7 @@ Measurement busy(Parameters parameters) {
             require(spawn(serve));
             beat(cluster.nodes()[(i + 1) % parameters.threads], each, 0s);
             finished.release();
-            std::ignore = sleep({});
+            sleep(Deadline()).value();
           });
         }
         for (unsigned i = 0; i < parameters.threads; ++i) finished.acquire().value();
