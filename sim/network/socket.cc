@@ -44,14 +44,14 @@ int StreamEnd::take_offer(const Operation& operation, ByteQueue& into, std::size
     offered += (piece++)->size();
   }
   const std::size_t size = transfer_size(std::min(offered, room));
+  std::span<const std::byte> piece = operation.source;
+  auto next = operation.more.begin();
   std::size_t left = size;
-  const auto take = [&](std::span<const std::byte> piece) {
-    piece = piece.first(std::min(left, piece.size()));
+  for (; left > piece.size(); piece = *next++) {
     into.push(piece);
     left -= piece.size();
-  };
-  take(operation.source);
-  for (auto piece = operation.more.begin(); left != 0;) take(*piece++);
+  }
+  into.push(piece.first(left));
   return static_cast<int>(size);
 }
 
