@@ -155,11 +155,19 @@ std::string describe_run(const TracedRun& run, const std::string& parameters,
 }
 
 std::string describe_schedule(const Schedule& schedule) {
-  if (schedule.empty()) return "the default schedule";
   // Faults first, then preemptions, and then the other choices of each stream.
-  constexpr std::array<std::string_view, sim::kStreams - 1> kNouns = {
-      "reordering",          "worker choice", "early timer",   "network hiccup", "select choice",
-      "slow disk operation", "node switch",   "buggify point", "coin toss"};
+  constexpr std::array<std::string_view, sim::kStreams> kNouns = {"reordering",
+                                                                  "worker choice",
+                                                                  "early timer",
+                                                                  "network hiccup",
+                                                                  "select choice",
+                                                                  "slow disk operation",
+                                                                  "node switch",
+                                                                  "buggify point",
+                                                                  "coin toss",
+                                                                  "",
+                                                                  "",
+                                                                  "stale load"};
   std::map<std::pair<std::size_t, std::string_view>, std::size_t> counts;
   for (const sim::Departure& departure : schedule) {
     const auto stream = static_cast<std::size_t>(departure.key.stream);
@@ -167,10 +175,11 @@ std::string describe_schedule(const Schedule& schedule) {
       ++counts[{0, sim::name_of(static_cast<Fault>(departure.value - 1))}];
     } else if (departure.is_preemption) {
       ++counts[{1, "preemption"}];
-    } else {
+    } else if (departure.key.stream != sim::Stream::model) {
       ++counts[{2 + stream, kNouns.at(stream)}];
     }
   }
+  if (counts.empty()) return "the default schedule";
   std::vector<std::string> parts;
   for (const auto& [kind, count] : counts) {
     const std::string_view noun = kind.second;

@@ -40,7 +40,9 @@ rc::Shrinkable<Case> generate(const Subject& subject, const Seed& seed) {
 bool Failure::is_reproduced_by(const Failure& smaller) const {
   if (kind != smaller.kind || site != smaller.site) return false;
   using enum sim::FailureKind;
-  if (kind == assertion || kind == livelock || (kind == trap && !site.empty())) return true;
+  if (kind == assertion || kind == livelock || kind == nondeterminism ||
+      (kind == trap && !site.empty()))
+    return true;
   // Shrinking may remove fibers that were only bystanders.
   if (kind == deadlock) {
     return std::ranges::includes(waiting_places(message), waiting_places(smaller.message));

@@ -6,18 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "weft/props/seed.h"
 #include "weft/props/subject.h"
 
 namespace weft::props {
-
-// Everything that a run of the search depends on.
-struct Seed {
-  std::uint64_t value = 0;    // For the arguments and the strategy.
-  std::uint32_t size = 0;     // rapidcheck's, for the arguments.
-  std::uint32_t horizon = 0;  // How many decisions the strategy expects.
-
-  bool operator==(const Seed&) const = default;
-};
 
 // The arguments that a seed gives, and their ways to shrink.
 rc::Shrinkable<Case> generate(const Subject& subject, const Seed& seed);
@@ -44,6 +36,10 @@ struct TracedEvent {
   std::string site;
   bool is_internal;
   bool departs;
+  std::string node;  // Empty if it is the world's doing.
+  bool is_fault;     // A fault, or the end of one.
+  std::optional<std::size_t>
+      cause;  // The index of the earlier event whose message or wake led to it.
 };
 
 // A run that was made on its own, in a fresh process.

@@ -9,19 +9,20 @@ namespace {
 // Fresh ranks lie above this, and demoted ones count down from it.
 constexpr std::uint64_t kLeastFreshRank = std::uint64_t{1} << 63U;
 
-std::variant<RandomWalk, Pct> strategy_for(const Seed& seed) {
-  if (seed.value % 2 == 0) return RandomWalk(seed.value);
-  return Pct(seed.value, seed.horizon);
-}
-
 }  // namespace
+
+std::uint32_t Strategy::rate_of(sim::Stream stream) const {
+  constexpr std::array<std::uint32_t, 4> kOneIn = {0, 32, 4, 1};
+  return kOneIn[rates_ >> (2 * static_cast<unsigned>(stream)) & 3U];
+}
 
 std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
   if (key.stream == sim::Stream::detail) return random_.below(bound);
+  // A run that would never read a stale value need not keep any.
+  if (key.stream == sim::Stream::model) return rate_of(sim::Stream::memory) != 0 ? 1 : 0;
   // Each place is switched on in half of the runs.
   if (key.stream == sim::Stream::buggify && sim::combine(rates_, key.owner) % 2 == 0) return 0;
-  constexpr std::array<std::uint32_t, 4> kOneIn = {0, 32, 4, 1};
-  const std::uint32_t one_in = kOneIn[rates_ >> (2 * static_cast<unsigned>(key.stream)) & 3U];
+  const std::uint32_t one_in = rate_of(key.stream);
   if (one_in == 0 || !random_.one_in(one_in)) return 0;
   // Every order of magnitude is as likely, so that a transfer of one byte is not rare.
   const std::uint32_t shift = bound > 16 ? random_.below(std::bit_width(bound) - 1) : 0;
@@ -31,8 +32,9 @@ std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
 std::optional<Fault> Strategy::strike(sim::ChoiceKey /*key*/, Faults possible) {
   constexpr std::uint32_t kRarest = 1U << 30U;
   constexpr std::uint32_t kOrdersOfRarity = 11;
+  const std::uint64_t mix = sim::scramble(rates_);
   // Each kind is in three runs of four: some bugs show only when other faults keep out of the way.
-  std::uint32_t choice = possible.bits() & (rates_ >> 20U | rates_ >> 42U);
+  std::uint32_t choice = possible.bits() & (mix | mix >> 32U);
   if (choice == 0) return std::nullopt;
   Odds& odds = odds_.at(std::countr_zero(possible.bits()));
   if (odds.one_in == 0) {
@@ -59,7 +61,7 @@ sim::Candidate* RandomWalk::pick(const sim::Decision& decision) {
 }
 
 Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
-    : Strategy(seed), patience_(4 * horizon + 1000), lowest_rank_(kLeastFreshRank) {
+    : Strategy(seed), patience_(patience_for(horizon)), lowest_rank_(kLeastFreshRank) {
   // Shallow bugs are the most common.
   constexpr std::array<std::uint32_t, 8> kCounts = {0, 1, 1, 1, 2, 2, 3, 4};
   const std::uint32_t count = kCounts[random_.below(kCounts.size())];
@@ -70,7 +72,6 @@ Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
 
 sim::Candidate* Pct::pick(const sim::Decision& decision) {
   ++decisions_;
-  // A run far longer than expected may have two tasks that starve a third.
   constexpr std::uint32_t kRotateEvery = 16;
   const bool is_change_point = std::ranges::count(change_points_, decisions_) != 0;
   const bool is_overdue = decisions_ > patience_ && decisions_ % kRotateEvery == 0;
@@ -84,8 +85,6 @@ sim::Candidate* Pct::pick(const sim::Decision& decision) {
   }
   return best;
 }
-
-SeededStrategy::SeededStrategy(const Seed& seed) : strategy_(strategy_for(seed)) {}
 
 Steering::Steering(std::span<const sim::Departure> schedule) {
   for (const sim::Departure& departure : schedule) departures_[departure.key] = departure.value;

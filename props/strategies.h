@@ -2,8 +2,7 @@
 #pragma once
 
 #include <array>
-#include <map>
-#include <variant>
+#include <unordered_map>
 
 #include "weft/props/run.h"
 #include "weft/sim/random.h"
@@ -22,11 +21,17 @@ class Strategy : public sim::Chooser {
   explicit Strategy(std::uint64_t seed) : random_(seed), rates_(random_.next()) {}
   ~Strategy() = default;
 
+  // A run that has made so many decisions is far longer than expected: some task may be starving.
+  static std::uint32_t patience_for(std::uint32_t horizon) { return 4 * horizon + 1000; }
+
   sim::Random random_;
   std::uint32_t decisions_ = 0;
 
  private:
-  std::uint64_t rates_;  // Two bits for each stream, and above those the run's mix of faults.
+  // One in so many of its choices departs, or with 0, none.
+  std::uint32_t rate_of(sim::Stream stream) const;
+
+  std::uint64_t rates_;  // Two bits for each stream.
 
   // How likely a fault is at each chance. It falls as they strike, so a program that retries gets
   // through in the end, and a run of any length has some.
@@ -61,18 +66,6 @@ class Pct final : public Strategy {
   std::uint64_t lowest_rank_;
 };
 
-// The strategy that a seed stands for.
-class SeededStrategy {
- public:
-  explicit SeededStrategy(const Seed& seed);
-  Strategy& get() {
-    return std::visit([](Strategy& strategy) -> Strategy& { return strategy; }, strategy_);
-  }
-
- private:
-  std::variant<RandomWalk, Pct> strategy_;
-};
-
 // Follows a recorded schedule. Wherever that has nothing that applies, it takes the default.
 class Steering final : public sim::Chooser {
  public:
@@ -82,7 +75,13 @@ class Steering final : public sim::Chooser {
   std::optional<Fault> strike(sim::ChoiceKey key, Faults possible) override;
 
  private:
-  std::map<sim::ChoiceKey, std::uint64_t> departures_;
+  struct Hash {
+    std::size_t operator()(const sim::ChoiceKey& key) const {
+      return key.owner + key.count * sim::kGoldenRatio + static_cast<unsigned>(key.stream);
+    }
+  };
+
+  std::unordered_map<sim::ChoiceKey, std::uint64_t, Hash> departures_;
 };
 
 }  // namespace weft::props

@@ -53,6 +53,29 @@ std::optional<Numbers> parse_numbers(
   return numbers;
 }
 
+// After a seed's value: its method, the length of its aim, its aim and its forks. Nothing stands
+// for a plain random walk.
+Numbers numbers_of(const Seed& seed) {
+  Numbers numbers = {seed.value};
+  if (seed == Seed{seed.value, seed.size, seed.horizon}) return numbers;
+  numbers.insert(numbers.end(), {static_cast<unsigned>(seed.method), seed.aim.size()});
+  numbers.insert(numbers.end(), seed.aim.begin(), seed.aim.end());
+  for (const Fork& fork : seed.forks)
+    numbers.push_back(std::uint64_t{fork.choice} << 32U | fork.seed);
+  return numbers;
+}
+
+bool parse_plan(std::span<const std::uint64_t> numbers, Seed& seed) {
+  if (numbers.empty()) return true;
+  if (numbers.size() < 2 || numbers[0] >= kMethods || numbers[1] > numbers.size() - 2) return false;
+  seed.method = static_cast<Method>(numbers[0]);
+  for (const std::uint64_t number : numbers.subspan(2, numbers[1])) seed.aim.add(number);
+  for (const std::uint64_t number : numbers.subspan(2 + numbers[1])) {
+    seed.forks.add({static_cast<std::uint32_t>(number >> 32U), static_cast<std::uint32_t>(number)});
+  }
+  return 2 + seed.aim.size() + seed.forks.size() == numbers.size();
+}
+
 std::optional<Token> parse_fields(const std::vector<std::string_view>& fields) {
   constexpr std::uint64_t kAny = std::numeric_limits<std::uint64_t>::max();
   const auto hashes = parse_numbers(fields[1]);
@@ -61,9 +84,9 @@ std::optional<Token> parse_fields(const std::vector<std::string_view>& fields) {
   const auto path = parse_numbers(fields[4]);
   const auto choices = parse_numbers(fields[5], kAny);
   const auto marks = parse_numbers(fields[6]);
-  if (!hashes || hashes->size() != 2 || !seed || seed->size() != 1 || !sizes ||
-      sizes->size() != 2 || !path || !choices || choices->size() % kNumbersPerDeparture != 0 ||
-      !marks || marks->empty() || marks->size() != 1 + std::min(marks->front(), kMostMarks) ||
+  if (!hashes || hashes->size() != 2 || !seed || seed->empty() || !sizes || sizes->size() != 2 ||
+      !path || !choices || choices->size() % kNumbersPerDeparture != 0 || !marks ||
+      marks->empty() || marks->size() != 1 + std::min(marks->front(), kMostMarks) ||
       sizes->front() > rc::kNominalSize) {
     return std::nullopt;
   }
@@ -72,6 +95,7 @@ std::optional<Token> parse_fields(const std::vector<std::string_view>& fields) {
   token.arguments = (*hashes)[1];
   token.seed = {seed->front(), static_cast<std::uint32_t>((*sizes)[0]),
                 static_cast<std::uint32_t>((*sizes)[1])};
+  if (!parse_plan(std::span(*seed).subspan(1), token.seed)) return std::nullopt;
   token.path.assign(path->begin(), path->end());
   for (std::size_t i = 0; i < choices->size(); i += kNumbersPerDeparture) {
     const std::uint64_t count_and_stream = (*choices)[i + 1];
@@ -127,7 +151,7 @@ std::string Token::to_string() const {
   marks.insert(marks.end(), fingerprint.marks.begin(), fingerprint.marks.end());
   const std::string body =
       fmt::format("{}.{:x}-{:x}.{:x}.{:x}-{:x}.{:x}.{:x}.{:x}", kVersion, property, arguments,
-                  seed.value, seed.size, seed.horizon, fmt::join(path, "-"),
+                  fmt::join(numbers_of(seed), "-"), seed.size, seed.horizon, fmt::join(path, "-"),
                   fmt::join(choices, "-"), fmt::join(marks, "-"));
   return fmt::format("{}.{:x}", body, checksum(body));
 }

@@ -27,12 +27,16 @@ struct Actor : Candidate {
   detail::Director::Binding binding{};
 
   bool is_listed = false;  // As one that could run.
-  std::uint32_t index = 0;
+  bool has_started = false;
+  bool has_yielded = false;
+  std::uint64_t cause = 0;  // Of its being ready, as Timeline has it.
   std::uint32_t decisions = 0;
   std::uint32_t stays = 0;
   std::uint32_t placements = 0;
   std::uint32_t selects = 0;
   std::uint32_t children = 0;
+  std::uint32_t objects = 0;
+  std::uint32_t accesses = 0;
   std::uint32_t randoms = 0;
   Dice dice;
 };
@@ -40,6 +44,8 @@ struct Actor : Candidate {
 // A stack on the one OS thread. Threads are kept from run to run.
 struct Thread : detail::Continuation {
   detail::ThreadState* state = nullptr;
+  std::size_t number = 0;
+  std::uint64_t cause = 0;  // Of its being woken.
   Team* team = nullptr;
   Actor* self = nullptr;
   Actor* running = nullptr;  // `self`, or the task that it was told to run.

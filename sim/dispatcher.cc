@@ -41,6 +41,8 @@ bool is_eligible(const Actor& actor) {
 
 void Dispatcher::begin(const Setup& setup, Team& first) {
   setup_ = &setup;
+  attention_ = setup.chooser.attention;
+  invariants.clear();
   setup.record.steps = setup.record.digest = setup.record.departure_count = 0;
   step_cost_ = setup.grain == Grain::operations ? 1000ns : 100ns;
   lag_left_ = kMostLag;
@@ -77,6 +79,8 @@ Actor& Dispatcher::add_actor() {
   Actor& actor = actors_.add() = {};
   actor.id = actor.dice.id = id;
   actor.team = current_->team;
+  actor.parent = current_->running;
+  actor.birth = setup_->record.steps;
   actor.index = actors_.size() - 1;
   return actor;
 }
@@ -147,17 +151,23 @@ void Dispatcher::unlist(Actor& actor) {
 }
 
 Thread& Dispatcher::decide() {
+  if (!invariants.empty()) [[unlikely]] {
+    check_invariants();
+  }
   timeline_.pass(step_cost_);
   if (!waiting_teams_.empty()) [[unlikely]] {
     consider_other_teams();
   }
   for (unsigned idle_events = 0;;) {
-    timeline_.run_due();
+    if (timeline_.has_due()) [[unlikely]] {
+      run_due();
+    }
     if (!chores_.empty()) [[unlikely]] {
       Thread& thread = *chores_.back();
       chores_.pop_back();
       // A worker that comes free may be what a task has been waiting for.
       if (thread.team != team_ && !thread.team->listed.empty()) queue(*thread.team);
+      timeline_.cause = thread.cause;
       return thread;
     }
     const std::span<Candidate* const> candidates = eligible();
@@ -174,10 +184,50 @@ Thread& Dispatcher::decide() {
                                                 setup_->step_limit, describe_waits()));
       }
       Actor& actor = pick(candidates);
-      return actor.thread != nullptr ? *actor.thread : place(actor);
+      Thread& thread = actor.thread != nullptr ? *actor.thread : place(actor);
+      if (attention_ >= Attention::outcomes && actor.next.place == 0) {
+        const bool starts =
+            !std::exchange(actor.has_started, true) && actor.binding != Binding::isolate;
+        actor.next = {.place = actor.has_yielded ? 1U : 0U,
+                      .effect = starts ? Move::Effect::start : Move::Effect::resume};
+        if (setup_->grain == Grain::operations) memory_.synchronise(thread.number);
+        show_move(actor, {});
+      }
+      return thread;
     }
     timeline_.skip_to_next();
   }
+}
+
+void Dispatcher::report_move(Actor& actor, Outcome outcome) {
+  outcome.step = setup_->record.steps;
+  if (attention_ == Attention::views && actor.thread != nullptr)
+    outcome.view = memory_.hash_of_view(actor.thread->number);
+  actor.has_started = true;
+  actor.has_yielded = actor.next.effect == Move::Effect::yield && !actor.next.is_atomic;
+  setup_->chooser.watch(actor, actor.next, outcome);
+}
+
+// To the chooser, what time brings about is the doing of the first thread.
+void Dispatcher::run_due() {
+  timeline_.run_due();
+  if (attention_ >= Attention::outcomes)
+    setup_->chooser.watch(actors_[0], {.place = 1, .effect = Move::Effect::write},
+                          {.step = setup_->record.steps});
+}
+
+void Dispatcher::check_invariants() {
+  if (current_->asides != 0) return;
+  ++current_->asides;
+  const detail::NoBlocking no_blocking(*current_->state);
+  try {
+    for (const Invariant& invariant : invariants) {
+      if (!invariant.owner->is_dead) (*invariant.check)();
+    }
+  } catch (...) {
+    fail(FailureKind::exception, "an invariant threw: " + detail::describe_current_exception());
+  }
+  --current_->asides;
 }
 
 std::uint32_t Dispatcher::draw(ChoiceKey key, std::uint32_t bound) {
@@ -272,6 +322,7 @@ void Dispatcher::ready(detail::Task& task, detail::TaskQueue& queue, Binding bin
   actor.queue = &queue;
   actor.binding = binding;
   actor.queued_by = current_->port;
+  actor.cause = timeline_.cause;
   actor.team = current_->team;
   ++actor.queued_by->pool.ready_tasks;
   if (binding != Binding::fiber) ++actor.team->bound_tasks;
@@ -294,6 +345,7 @@ void Dispatcher::handed_over(detail::Task& task) {
 
 Dispatcher::Order Dispatcher::await_order(Request request) {
   Thread& thread = *current_;
+  synchronise();
   // A worker that was started for a task has its order already.
   if (thread.order.task == nullptr) [[likely]] {
     release_task(thread);
@@ -305,6 +357,7 @@ Dispatcher::Order Dispatcher::await_order(Request request) {
     }
     port.start_waiting(request.deadline, request.has_duties);
     switch_to(decide());
+    synchronise();
   }
   return std::exchange(thread.order, {});
 }

@@ -5,10 +5,12 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "weft/runtime/platform/director.h"
 #include "weft/sim/actor.h"
+#include "weft/sim/memory.h"
 #include "weft/sim/simulation.h"
 #include "weft/sim/timeline.h"
 
@@ -16,7 +18,7 @@ namespace weft::sim {
 
 class Dispatcher final : public detail::Director {
  public:
-  explicit Dispatcher(Timeline& timeline) : timeline_(timeline) {}
+  Dispatcher(Timeline& timeline, Memory& memory) : timeline_(timeline), memory_(memory) {}
 
   // The caller becomes the first thread.
   void begin(const Setup& setup, Team& first);
@@ -41,6 +43,12 @@ class Dispatcher final : public detail::Director {
     }
     switch_to(decide());
   }
+  // Whether the chooser wants to know each task's next move.
+  bool is_watched() const { return attention_ != Attention::none; }
+  // The calling thread has made its move.
+  [[gnu::always_inline]] void show_move(Outcome outcome) { show_move(*current_->running, outcome); }
+  // The calling thread passes through the kernel, or through the runtime where that is not watched.
+  void synchronise() { memory_.synchronise(current_->number); }
   // The next decision is to favour others.
   void give_way() { is_giving_way_ = true; }
 
@@ -78,7 +86,21 @@ class Dispatcher final : public detail::Director {
   std::string describe_waits() const;
   [[noreturn]] void fail(FailureKind kind, std::string_view message, Site site = {}) const;
 
+  struct Invariant {
+    const std::function<void()>* check;
+    const Team* owner;
+  };
+  std::vector<Invariant> invariants;
+  void check_invariants();
+
  private:
+  [[gnu::always_inline]] void show_move(Actor& actor, Outcome outcome) {
+    if (attention_ >= Attention::outcomes) report_move(actor, outcome);
+    actor.next = {};
+  }
+  void report_move(Actor& actor, Outcome outcome);
+  void run_due();
+
   static void thread_main(detail::Continuation* self, detail::Continuation* from);
 
   [[gnu::always_inline]] void switch_to(Thread& next) {
@@ -103,6 +125,8 @@ class Dispatcher final : public detail::Director {
   [[noreturn]] void fail_in_deadlock() const;
 
   Timeline& timeline_;
+  Memory& memory_;
+  Attention attention_ = Attention::none;
   const Setup* setup_ = nullptr;
   Clock::duration step_cost_{};
   Clock::duration lag_left_{};

@@ -37,6 +37,7 @@ void SimulatedPort::charge(Clock::duration time) {
 }
 
 void SimulatedPort::submit(Operation& operation) {
+  dispatcher_.synchronise();
   operation.stage = kSubmitted;
   operation.attachment = this;
   if (!operation.is_on_path())
@@ -61,7 +62,7 @@ void SimulatedPort::complete(detail::Operation& operation, int result) {
 }
 
 void SimulatedPort::sleep(Deadline deadline) {
-  if (has_news(deadline)) return dispatcher_.schedule_point();
+  if (has_news(deadline)) return dispatcher_.schedule_point(), dispatcher_.synchronise();
   set_alarm(deadline);
   is_asleep_ = true;
   dispatcher_.block();
@@ -69,6 +70,7 @@ void SimulatedPort::sleep(Deadline deadline) {
 }
 
 void SimulatedPort::wake() {
+  dispatcher_.synchronise();
   if (!rouse()) woken_ = true;
 }
 

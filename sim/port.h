@@ -25,7 +25,10 @@ class SimulatedPort final : public detail::Port {
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;
-  detail::List<detail::Operation> reap() override { return std::exchange(completed_, {}); }
+  detail::List<detail::Operation> reap() override {
+    if (!completed_.empty()) dispatcher_.synchronise();
+    return std::exchange(completed_, {});
+  }
   void sleep(Deadline deadline) override;
   void wake() override;
 
@@ -55,8 +58,12 @@ class SimulatedPort final : public detail::Port {
   }
 
   void set_alarm(Deadline deadline) {
-    if (!deadline.is_never()) return timeline_.set(alarm_, clock_.when(deadline.time()));
-    if (alarm_.is_armed()) timeline_.cancel(alarm_);
+    if (!deadline.is_never()) {
+      timeline_.set(alarm_, clock_.when(deadline.time()));
+      alarm_.callback.argument = 0;  // No event is its cause.
+    } else if (alarm_.is_armed()) {
+      timeline_.cancel(alarm_);
+    }
   }
 
   Pool& pool;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "weft/runtime/platform/clock.h"
 #include "weft/runtime/platform/site.h"
@@ -33,7 +34,8 @@ enum class FailureKind : std::uint8_t {
   livelock,
   leak,
   death,
-  hang
+  hang,
+  nondeterminism,
 };
 
 struct Event {
@@ -43,8 +45,11 @@ struct Event {
   std::string actor;
   std::string what;
   Site site;
-  bool is_internal;  // One of the runtime's own atomics.
-  bool departs;      // A choice other than the default came just before it.
+  bool is_internal;       // One of the runtime's own atomics.
+  bool departs;           // A choice other than the default came just before it.
+  std::string_view node;  // Empty if it is the world's doing.
+  bool is_fault;
+  std::uint64_t cause;  // The number, from 1, of the event whose message or wake led to it. Or 0.
 };
 
 class Listener {
@@ -68,6 +73,16 @@ struct Record {
   std::span<Departure> departures;  // Room for them, given by the caller.
 };
 
+// The events of a run, which a second run must repeat.
+struct Trail {
+  std::vector<std::uint64_t> digests;
+  bool is_followed = false;  // Otherwise it is being laid.
+  std::size_t followed = 0;
+};
+
+inline constexpr std::string_view kNondeterminism =
+    "two runs with the same arguments and choices went different ways";
+
 struct Setup {
   Chooser& chooser;
   Listener& listener;
@@ -79,12 +94,14 @@ struct Setup {
   // tracing would change the run.
   bool lends_names = false;
   Faults faults;  // Those that may strike at random.
+  Trail* trail = nullptr;
 };
 
 struct Leftovers {
   std::size_t open_descriptors;  // The program's own, and not its nodes'.
   // Of nodes that died, or were still running. What they had on the heap is lost to this process.
   std::size_t abandoned_threads;
+  Clock::duration simulated_time;
 };
 
 // Calls `program` as the main thread of a simulated process, on the calling OS thread. Every

@@ -83,6 +83,10 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
   team.threads.push_back(&thread);
   if (team.previous == nullptr) team.previous = &self;
   thread.own_context = {};
+  thread.number = threads_.size() - 1;
+  self.kind = 1;
+  self.parent = current_->running;
+  self.birth = setup_->record.steps;
   self.index = actors_.size() - 1;
   self.thread = &thread;
   thread.self = thread.running = &self;
@@ -94,6 +98,7 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
   thread.has_exited = false;
   thread.resumes = 0;
   thread.asides = 0;
+  synchronise();
   prepare_stack(thread, thread.stack->bottom, thread.stack->top(), thread_main);
   unblock(thread);
   return thread;
@@ -104,11 +109,13 @@ void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* f
   auto& thread = static_cast<Thread&>(*self);
   thread.own_context = thread;
   const bool has_own_gate = thread.state->gate == &thread.own_gate;
+  world().dispatcher.synchronise();
   if (has_own_gate) thread.own_gate.come_back();
   thread.body(thread.argument);
   if (has_own_gate) thread.own_gate.go_away();
 
   Dispatcher& dispatcher = world().dispatcher;
+  dispatcher.synchronise();
   thread.has_exited = true;
   dispatcher.unlist(*thread.self);
   if (thread.joiner != nullptr) dispatcher.unblock(*thread.joiner);
@@ -119,25 +126,27 @@ void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* f
 }
 
 void Dispatcher::join(Thread& thread) {
-  if (thread.has_exited) return;
+  if (thread.has_exited) return synchronise();
   thread.joiner = current_;
   block();
 }
 
-void Dispatcher::pause() {
-  if (--current_->resumes < 0) block();
-}
+void Dispatcher::pause() { --current_->resumes < 0 ? block() : synchronise(); }
 
 void Dispatcher::resume(Thread& thread) {
+  synchronise();
   if (thread.resumes++ < 0) unblock(thread);
 }
 
 void Dispatcher::block() {
+  synchronise();
   unlist(*current_->running);
   switch_to(decide());
+  synchronise();
 }
 
 void Dispatcher::unblock(Thread& thread) {
+  thread.cause = timeline_.cause;
   if (thread.team->is_halted) return thread.team->held_chores.push_back(&thread);
   if (setup_->grain == Grain::operations) return chores_.push_back(&thread);
   list(*thread.running);

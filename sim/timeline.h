@@ -20,6 +20,7 @@ class Timeline {
  public:
   void reset() {
     now_ = {};
+    cause = 0;
     next_ = Clock::time_point::max();
     std::construct_at(&events_);
   }
@@ -35,6 +36,7 @@ class Timeline {
 
   void set(detail::Timer& event, Clock::time_point time) {
     events_.cancel(event);
+    event.callback.argument = cause;
     events_.arm(event, time);
     next_ = events_.next_deadline().time();
   }
@@ -48,13 +50,17 @@ class Timeline {
   void after(Clock::duration delay, std::move_only_function<void()> action);
   void drop_appointments();
 
+  bool has_due() const { return now_ >= next_; }
   void run_due() {
-    if (now_ < next_) [[likely]] {
-      return;
+    while (const detail::Timer* event = events_.take_due(now_)) {
+      cause = event->callback.argument;
+      event->callback();
     }
-    while (const detail::Timer* event = events_.take_due(now_)) event->callback();
     next_ = events_.next_deadline().time();
   }
+
+  // In a traced run: how many events there had been when what is happening now was set off.
+  std::uint64_t cause = 0;
 
  private:
   struct Appointment {

@@ -1,7 +1,6 @@
 #include "weft/sim/world.h"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 #include "weft/runtime/fiber/record_pool.h"
 #include "weft/runtime/platform/log.h"
@@ -10,43 +9,8 @@
 #include "weft/sim/random.h"
 
 namespace weft::sim {
-namespace {
 
 using detail::Action;
-
-// A task that only loads for so long is spinning.
-constexpr unsigned kLoadsOfASpin = 16;
-
-constexpr Clock::duration kSampleEvery = std::chrono::microseconds(100);
-
-// There is one OS thread, so plain memory will do. Returns the value found.
-std::uint64_t perform(const detail::Access& access) {
-  std::uint64_t found = 0;
-  std::memcpy(&found, access.object, access.size);
-  std::uint64_t value = access.operand;
-  switch (access.action) {
-    case Action::load:
-      return found;
-    case Action::compare_exchange:
-      if (found != access.expected) return found;
-      break;
-    case Action::fetch_add:
-      value += found;
-      break;
-    case Action::fetch_and:
-      value &= found;
-      break;
-    case Action::fetch_or:
-      value |= found;
-      break;
-    default:
-      break;
-  }
-  std::memcpy(access.object, &value, access.size);
-  return found;
-}
-
-}  // namespace
 
 World& world() {
   static auto* const instance = new World;
@@ -68,7 +32,10 @@ Leftovers World::run(const Setup& setup, const std::function<void()>& program) {
     detail::forget_record_history();
   }
   loads_in_a_row_ = 0;
-  departures_traced_ = 0;
+  departures_traced_ = events_traced_ = 0;
+  objects_.reset();
+  memory.reset();
+  has_accessed_ = false;
   last_sample_ = {};
   timeline.reset();
   tracer_.reset();
@@ -95,7 +62,11 @@ Leftovers World::run(const Setup& setup, const std::function<void()>& program) {
   const std::size_t open_descriptors = own.descriptors.size();
   if (is_used_) clear_away();
   dispatcher.end();
-  return {open_descriptors, abandoned_threads_};
+  if (const Trail* trail = setup.trail;
+      trail != nullptr && trail->is_followed && trail->followed != trail->digests.size()) {
+    follow_trail(Action::end, {});
+  }
+  return {open_descriptors, abandoned_threads_, timeline.now().time_since_epoch()};
 }
 
 void World::clear_away() {
@@ -164,103 +135,13 @@ const Setup& World::setup() const {
   return *setup_;
 }
 
-Clock::time_point World::read_clock() {
-  if (setup_ == nullptr || !is_aside()) {
-    // Reading it takes time, so that a loop that only watches the clock ends.
-    timeline.pass(std::chrono::nanoseconds(20));
-    if (setup_ == nullptr) return timeline.now();
-    sample_slices();
-  }
-  return process().machine->clock.read(timeline.now());
-}
-
-// Like a profiler, it charges each stretch of time to whoever is running at its end.
-[[gnu::always_inline]] inline void World::sample_slices() {
-  if (timeline.now() - last_sample_ < kSampleEvery) [[likely]] {
-    return;
-  }
-  const Thread& thread = dispatcher.current();
-
-  const detail::ThreadState& state = *thread.state;
-  if (state.fiber == nullptr && state.activation == nullptr) return;
-  begin_aside();
-  // A report runs the user's sink, which must not find the runtime half way through something.
-  if (!state.gate->is_in_use()) {
-    last_sample_ = timeline.now();
-    thread.port->charge(kSampleEvery);
-  }
-  end_aside();
-}
-
-// Not while the runtime holds something for user code that it calls.
-[[gnu::always_inline]] inline bool World::may_switch() const {
-  return dispatcher.current().state->gate != &detail::Gate::tripwire;
-}
-
-[[gnu::always_inline]] inline void World::count(Action action) {
-  std::uint64_t& digest = setup_->record.digest;
-  const std::uint64_t event = dispatcher.acting().id << 8U | static_cast<std::uint8_t>(action);
-  digest =
-      (std::rotl(digest, 29) ^ event) * kGoldenRatio + timeline.now().time_since_epoch().count();
-}
-
-void World::step(Action action, const void* object, Site site, const detail::Payload* payload) {
-  if (is_aside()) [[unlikely]] {
-    return;
-  }
-  sample_slices();
-  if (may_switch()) [[likely]] {
-    saboteur.at_step();
-    dispatcher.schedule_point();
-  }
-  loads_in_a_row_ = 0;
-  if (action == Action::yield) dispatcher.give_way();
-  count(action);
-  // A spawn is traced once its child has a name.
-  if (setup_->is_traced && action != Action::spawn) [[unlikely]] {
-    emit(tracer_.describe(action, object, payload), site);
-  }
-}
-
-void World::pass_turn() {
-  if (!is_aside() && may_switch()) dispatcher.schedule_point();
-}
-
-void World::tell(std::string what, Site site) {
-  count(Action::fault);
-  if (setup_->is_traced) emit(std::move(what), site, false, site.line() == 0 ? "world" : "");
-}
-
-std::uint64_t World::access(const detail::Access& access) {
-  if (is_aside() && access.action != Action::spin) [[unlikely]] {
-    return access.size != 0 ? perform(access) : 0;
-  }
-  if (!access.is_internal) sample_slices();
-  loads_in_a_row_ = access.action == Action::load ? loads_in_a_row_ + 1 : 0;
-  if (access.action == Action::spin || loads_in_a_row_ == kLoadsOfASpin) {
-    loads_in_a_row_ = 0;
-    timeline.pass(std::chrono::microseconds(1));
-    dispatcher.give_way();
-  }
-  if (may_switch() || access.action == Action::spin) dispatcher.schedule_point();
-  const std::uint64_t found = access.size != 0 ? perform(access) : 0;
-  count(access.action);
-  if (setup_->is_traced) [[unlikely]] {
-    emit(tracer_.describe(access, found), access.site, access.is_internal);
-  }
-  return found;
-}
-
-void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
-  count(action);
-  if (setup_->is_traced) [[unlikely]] {
-    emit(tracer_.describe(action, object, payload), site);
-  }
-}
-
 void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
-  const Actor& actor = dispatcher.add_actor();
+  Actor& actor = dispatcher.add_actor();
   task.tag = actor.index;
+  if (dispatcher.is_watched()) {
+    actor.kind = scramble(site.line()) >> 16U | 2U;
+    objects_.add(&task, dispatcher.acting());
+  }
   if (!setup_->is_traced) [[likely]] {
     return;
   }
@@ -272,7 +153,8 @@ void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
 }
 
 void World::object_created(const void* object, const char* kind) {
-  if (setup_->is_traced) [[unlikely]] {
+  if (dispatcher.is_watched() || memory.is_on()) objects_.add(object, dispatcher.acting());
+  if (setup_->is_traced && kind != nullptr) [[unlikely]] {
     tracer_.name_object(object, kind);
   }
 }
@@ -305,18 +187,27 @@ void World::stamp(LogLine& line, bool with_traced_name) {
     line.task = tracer_.name_on_its_node(dispatcher.acting());
 }
 
-void World::emit(std::string what, Site site, bool is_internal, std::string_view actor) {
+void World::emit(std::string what, Site site, Origin origin) {
   const Record& record = setup_->record;
+  const auto fresh = record.departures.first(record.departure_count)
+                         .subspan(std::exchange(departures_traced_, record.departure_count));
+  const bool is_the_worlds = origin == Origin::world && site.line() == 0;
+  Actor& actor = dispatcher.acting();
+  const std::uint64_t cause = is_the_worlds ? 0 : std::exchange(actor.cause, 0);
+  timeline.cause = ++events_traced_;
   setup_->listener.on_event(
       {.step = record.steps,
        .time = timeline.now(),
        .digest = record.digest,
-       .actor = actor.empty() ? tracer_.name_of(dispatcher.acting()) : std::string(actor),
+       .actor = is_the_worlds ? "world" : tracer_.name_of(actor),
        .what = std::move(what),
        .site = site,
-       .is_internal = is_internal,
-       .departs =
-           std::exchange(departures_traced_, record.departure_count) != record.departure_count});
+       .is_internal = origin == Origin::runtime,
+       .departs = std::ranges::any_of(
+           fresh, [](const Departure& each) { return each.key.stream != Stream::model; }),
+       .node = is_the_worlds ? std::string_view() : process().machine->options.name,
+       .is_fault = origin == Origin::world,
+       .cause = cause});
 }
 
 }  // namespace weft::sim

@@ -38,7 +38,8 @@ class World final : private detail::Observer {
   void pass_turn();
 
   Timeline timeline;
-  Dispatcher dispatcher{timeline};
+  Memory memory;
+  Dispatcher dispatcher{timeline, memory};
   Saboteur saboteur;
   Descriptors descriptors;
   Links links;
@@ -69,8 +70,12 @@ class World final : private detail::Observer {
   bool is_aside() const { return dispatcher.current().asides != 0; }
   bool may_switch() const;
   void sample_slices();
-  void count(detail::Action action);
-  void emit(std::string what, Site site, bool is_internal = false, std::string_view actor = {});
+  void count(detail::Action action, Site site);
+  void follow_trail(detail::Action action, Site site);
+  Candidate& announce_move(detail::Action action, const void* object, Site site);
+  Exchange exchange(const detail::Access& access);
+  enum class Origin : std::uint8_t { task, runtime, world };
+  void emit(std::string what, Site site, Origin origin = Origin::task);
   void clear_away();
 
   const Setup* setup_ = nullptr;
@@ -79,6 +84,9 @@ class World final : private detail::Observer {
   std::size_t departures_traced_ = 0;
   Clock::time_point last_sample_;
   Tracer tracer_;
+  Objects objects_;
+  bool has_accessed_ = false;
+  std::uint64_t events_traced_ = 0;
   Stock<Process> processes_;
   std::map<std::string, Machine*> machines_by_name_;
   std::optional<std::uint64_t> entropy_;

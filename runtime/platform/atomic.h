@@ -38,7 +38,10 @@ class BasicAtomic {
 
  public:
   constexpr BasicAtomic(T value = {}) noexcept : value_(value) {
-    if constexpr (kHook == &Hooks::observer) announce_object(this, "Atomic");
+    if (std::is_constant_evaluated()) return;
+    if (observed()) [[unlikely]] {
+      (hooks.*kHook)->object_created(this, kHook == &Hooks::observer ? "Atomic" : nullptr);
+    }
   }
 
   [[gnu::always_inline]] T load(Order order = kSeqCst, Site site = Site::current()) const {

@@ -118,6 +118,7 @@ class Observer {
 
   // Called by the creator, which lets the observer name things whatever the schedule.
   virtual void task_created(Task& task, TaskName name, Site site) = 0;
+  // `kind` is null for one of the runtime's own atomics.
   virtual void object_created(const void* object, const char* kind) = 0;
 
   // What the trace calls a task or an object. It may be empty.

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "weft/props/strategies.h"
+#include "weft/props/seeded_strategy.h"
 #include "weft/runtime/memory/sanitizers.h"
 #include "weft/tests/differential/script.h"
 #include "weft/tests/support/process.h"

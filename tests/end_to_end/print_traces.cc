@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "weft/examples/echo/echo.h"
-#include "weft/props/strategies.h"
+#include "weft/props/seeded_strategy.h"
 #include "weft/props/suites/stage.h"
 
 namespace weft {
@@ -41,11 +41,12 @@ void echo_once() {
       .value();
 }
 
-// Generated programs and an echo, at both grains and under both strategies.
+// Generated programs and an echo, at both grains and under three strategies.
 void print_trace(std::uint64_t index, std::span<sim::Departure> room) {
   const suites::Program program =
       suites::programs()(rc::Random(index), static_cast<int>(index % 40)).value();
-  props::SeededStrategy strategy({sim::scramble(index), 0, 50});
+  props::SeededStrategy strategy(
+      {sim::scramble(index), 0, 50, static_cast<props::Method>(index / 3 % 3)});
   Hasher hasher;
   sim::Record record{.departures = room};
   const Grain grain = index % 10 == 0 ? Grain::internals : Grain::operations;

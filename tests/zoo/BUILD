@@ -1,0 +1,24 @@
+load("//tools:rules.bzl", "weft_binary", "weft_library", "weft_test")
+
+package(default_testonly = True)
+
+weft_library(
+    name = "zoo",
+    srcs = ["schedules.cc"] + glob(["systems/*.cc"], allow_empty = True),
+    hdrs = glob(["**/*.h"]),
+    deps = [
+        "//props",
+        "//runtime",
+    ],
+    alwayslink = True,
+)
+
+weft_binary(
+    name = "report",
+    srcs = ["report.cc"],
+    deps = [
+        ":zoo",
+        "//tools/libraries:cli11",
+        "//tools/libraries:fmt",
+    ],
+)
