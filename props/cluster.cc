@@ -102,7 +102,7 @@ void Node::set_clock_drift(int parts_per_million, Site site) const {
 
 void Node::set_free_space(std::uint64_t bytes, Site site) const {
   act(fmt::format("leave {} bytes free on {}", bytes, name()), site,
-      [&] { machine_->disk.free_space = std::min(bytes, sim::Disk::kEndless); });
+      [&] { machine_->disk.set_free_space(bytes); });
 }
 
 void Node::inject(Fault fault, std::uint64_t chances_to_pass, Site site) const {
@@ -211,12 +211,15 @@ void expect_within(Clock::duration limit, const std::function<bool()>& has_happe
   } watchdog{world().use_machine().process(),
              std::clamp(limit, Clock::duration::zero(), Clock::duration::max() / 4), site};
   watchdog.timer.callback = sim::call_of<&Watchdog::bark>(watchdog);
-  world().timeline.set(watchdog.timer, world().timeline.now() + watchdog.limit);
+  const Clock::time_point end = world().timeline.now() + watchdog.limit;
+  // The last call begins at the limit, and has a little time of its own.
+  world().timeline.set(watchdog.timer, end + watchdog.limit / 100 + 20ms);
 
   // Often at first, and then a hundred times in all.
   for (Clock::duration pause = 10us; !has_happened();
        pause = std::min(2 * pause, watchdog.limit / 100)) {
-    sleep(pause, site).value();
+    if (world().timeline.now() >= end) watchdog.bark();
+    sleep(std::min(pause, end - world().timeline.now()), site).value();
   }
 }
 

@@ -110,8 +110,9 @@ class Cluster {
   detail::Scheduler* scheduler_;
 };
 
-// Ends the faults: no more strike at random, buggify() is false, links and clocks are mended, disks
-// have room, and nodes that were paused or died run again. What was lost or corrupted stays so.
+// Ends the faults: no more strike at random, buggify() is false, links are mended, clocks stop
+// drifting, disks have room, and nodes that were paused or died run again. What was lost or
+// corrupted stays so.
 void heal(Site site = Site::current());
 
 // Calls `has_happened` again and again until it is true. The run fails if that takes longer than

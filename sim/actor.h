@@ -31,6 +31,7 @@ struct Actor : Candidate {
   std::uint32_t decisions = 0;
   std::uint32_t stays = 0;
   std::uint32_t placements = 0;
+  std::uint32_t calls = 0;
   std::uint32_t selects = 0;
   std::uint32_t children = 0;
   std::uint32_t randoms = 0;

@@ -22,9 +22,6 @@ constexpr Clock::duration kMostLag = 10ms;
 constexpr unsigned kLongestStreak = 1000;
 // Up to so many workers, a new one is better than one with timers, I/O or isolates to hold up.
 constexpr unsigned kSpareWorkers = 8;
-// Keep-alive probes can go on for ever with nothing else happening.
-constexpr unsigned kMostIdleEvents = 1'000'000;
-
 bool is_eligible(const Actor& actor) {
   if (actor.thread != nullptr) return true;
   const Pool& pool = actor.queued_by->pool;
@@ -151,7 +148,7 @@ Thread& Dispatcher::decide() {
   if (!waiting_teams_.empty()) [[unlikely]] {
     consider_other_teams();
   }
-  for (unsigned idle_events = 0;;) {
+  for (;;) {
     timeline_.run_due();
     if (!chores_.empty()) [[unlikely]] {
       Thread& thread = *chores_.back();
@@ -166,7 +163,7 @@ Thread& Dispatcher::decide() {
         turn_to_next_team();
         continue;
       }
-      if (timeline_.is_empty() || ++idle_events > kMostIdleEvents) fail_in_deadlock();
+      if (timeline_.is_empty()) fail_in_deadlock();
       lag_left_ = kMostLag;
     } else if (!is_overtaken()) [[likely]] {
       if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {

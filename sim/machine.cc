@@ -114,6 +114,8 @@ void Machine::end_process(State state) {
   World& here = world();
   if (state != State::exited) here.count_abandoned(process_->threads.size());
   here.dispatcher.bury(*process_);
+  process_->waiters.withdraw_all();
+  held_signals_.clear();
   disk.settle();
   if (state == State::powerless) drop_connections();
   here.descriptors.close_all(*process_);
@@ -126,14 +128,19 @@ void Machine::drop_connections() {
   host.time_waits.clear();
 }
 
-void Machine::kill() { end_process(State::killed); }
+void Machine::kill() {
+  ++epoch_;
+  end_process(State::killed);
+}
 
 void Machine::cut_power() {
+  ++epoch_;
   if (state_ == State::retired || !has_power()) return;
   end_process(State::powerless);
   drop_connections();  // Those of an earlier process too.
   disk.lose_power();
   enter(State::powerless);
+  Links::unsettle();
 }
 
 void Machine::retire() {
@@ -143,6 +150,7 @@ void Machine::retire() {
 }
 
 void Machine::pause() {
+  if (is_up()) ++epoch_;
   if (state_ != State::running) return;
   world().dispatcher.halt(*process_);
   enter(State::paused);
@@ -152,12 +160,14 @@ void Machine::resume() {
   if (state_ != State::paused) return;
   world().dispatcher.release(*process_);
   enter(State::running);
+  for (const int number : std::exchange(held_signals_, {})) signal(number);
 }
 
 void Machine::signal(int number) {
   if (!is_up()) return;
   if (number == SIGCONT) resume();
-  if (world().descriptors.deliver_signal(*process_, number)) return;
+  if (state_ == State::paused && number != SIGKILL) return held_signals_.push_back(number);
+  if (!is_up() || world().descriptors.deliver_signal(*process_, number)) return;
   if (number == SIGCONT || number == SIGCHLD || number == SIGURG || number == SIGWINCH) return;
   if (index == 0) detail::trap(fmt::format("signal {} would end or stop the test itself", number));
   number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU ? pause()

@@ -22,7 +22,8 @@ class Machine {
   State state() const { return state_; }
   bool is_up() const { return state_ <= State::paused; }
   bool has_power() const { return state_ != State::powerless; }
-  // Changes with the state, so that a timer can tell whether it still applies.
+  // Changes with the state, and when the test insists on it, so that a timer can tell whether it
+  // still applies.
   std::uint32_t epoch() const { return epoch_; }
   // The latest.
   Process& process() const { return *process_; }
@@ -58,6 +59,7 @@ class Machine {
 
   std::function<void()> entry_;
   Process* process_ = nullptr;
+  std::vector<int> held_signals_;  // While it is paused.
   State state_ = State::powerless;
   std::uint32_t epoch_ = 0;
   std::uint32_t lives_ = 0;

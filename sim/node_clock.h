@@ -40,12 +40,6 @@ class NodeClock {
 
   void shift_wall(Clock::duration by) { wall_origin_ += by; }
 
-  // To the world's own.
-  void correct_wall(Clock::time_point world_time) {
-    rebase(world_time);
-    wall_origin_ = kStart + world_time.time_since_epoch();
-  }
-
  private:
   static constexpr WallClock::time_point kStart =
       std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "weft/runtime/platform/node_local.h"
-#include "weft/sim/actor.h"
+#include "weft/sim/queued_waiters.h"
 
 namespace weft::sim {
 
@@ -26,6 +26,7 @@ struct Process : Team {
 
   Machine* machine = nullptr;
   std::set<int> descriptors;
+  QueuedWaiters waiters;
   std::map<const void*, detail::NodeCell> locals;
 };
 

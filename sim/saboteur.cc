@@ -106,9 +106,8 @@ void Saboteur::heal() {
   World& here = world();
   here.links.lift_all();
   for (const auto& machine : here.machines) {
-    machine->disk.free_space = Disk::kEndless;
+    machine->disk.set_free_space(Disk::kEndless);
     machine->set_drift(0);
-    machine->clock.correct_wall(here.timeline.now());
     machine->resume();
     if (machine->state() != Machine::State::exited) machine->start();
   }

@@ -127,6 +127,8 @@ const char* verb(Action action) {
       return "look up";
     case Action::fault:
       return "fault";
+    case Action::fail:
+      return "fails:";
   }
   return "";
 }

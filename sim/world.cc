@@ -210,6 +210,8 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
   }
   sample_slices();
   if (may_switch()) [[likely]] {
+    // A condition variable's wait unlocks after it has joined the queue.
+    if (action != Action::unlock) ++dispatcher.current().running->calls;
     saboteur.at_step();
     dispatcher.schedule_point();
   }
@@ -252,6 +254,7 @@ std::uint64_t World::access(const detail::Access& access) {
 }
 
 void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
+  ++dispatcher.current().running->calls;
   count(action);
   if (setup_->is_traced) [[unlikely]] {
     emit(tracer_.describe(action, object, payload), site);
@@ -275,6 +278,11 @@ void World::object_created(const void* object, const char* kind) {
   if (setup_->is_traced) [[unlikely]] {
     tracer_.name_object(object, kind);
   }
+}
+
+void World::enqueued(void* queue, detail::Waiter& waiter) {
+  if (process().machine->index == 0 || !waiter.ticket) return;
+  process().waiters.add(dispatcher.acting(), *static_cast<QueuedWaiters::Queue*>(queue), waiter);
 }
 
 std::string World::name_of(const void* object) {

@@ -52,6 +52,7 @@ class World final : private detail::Observer {
             const detail::Payload* payload) override;
   void task_created(detail::Task& task, detail::TaskName name, Site site) override;
   void object_created(const void* object, const char* kind) override;
+  void enqueued(void* queue, detail::Waiter& waiter) override;
   std::string name_of(const void* object) override;
   void report(detail::Mishap mishap, std::string_view message, Site site) override;
 

@@ -16,6 +16,9 @@ namespace weft::detail {
   waiter.served = false;
   waiter.is_case = false;
   queue.push_back(waiter);
+  if (hooks.observer != nullptr) [[unlikely]] {
+    hooks.observer->enqueued(&queue, waiter);
+  }
 }
 
 // With the queue's object held, which has given its first waiter what it waits for. Wake the result

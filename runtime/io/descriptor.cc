@@ -2,8 +2,6 @@
 
 #include <tuple>
 
-#include "weft/runtime/platform/backend.h"
-
 namespace weft::detail {
 namespace {
 
@@ -34,12 +32,12 @@ Descriptor::Use Descriptor::use(Descriptor* descriptor) {
   return nullptr;
 }
 
-void Descriptor::close() {
+void Descriptor::close(Shut how) {
   const Use ours = use(this);
   if (!ours) return;
   const bool has_other_users = state_.fetch_or(kClosed, std::memory_order_relaxed) >= 2 * kOneUse;
   // It fails only on a socket that is not connected, where nothing can be waiting.
-  if (has_other_users && kind_ != Kind::file) std::ignore = backend().shutdown(number_, Shut::both);
+  if (has_other_users && kind_ != Kind::file) std::ignore = backend().shutdown(number_, how);
 }
 
 // Acquire and release, in both: whoever is last closes or frees after all the others are done.

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "weft/runtime/platform/atomic.h"
-#include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/backend.h"
 
 namespace weft::detail {
 
@@ -33,7 +33,8 @@ class Descriptor {
   // Null if `descriptor` is null or closed.
   static Use use(Descriptor* descriptor);
 
-  void close();
+  // `how` is for ending the operations in flight.
+  void close(Shut how = Shut::both);
   bool is_closed() const { return (state_.load(std::memory_order_relaxed) & kClosed) != 0; }
   int number() const { return number_; }
 

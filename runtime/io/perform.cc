@@ -1,6 +1,7 @@
 #include "weft/runtime/io/perform.h"
 
 #include "weft/runtime/fiber/this_fiber.h"
+#include "weft/runtime/platform/payload.h"
 
 namespace weft::detail {
 
@@ -31,7 +32,13 @@ Result<> FiberRequest::perform(Deadline deadline) {
   }
   self.home = usual_home_;
   if (!error()) return {};
-  return error() == Error::cancelled ? interrupted(wakeup) : failure(error());
+  const auto refusal = error() == Error::cancelled ? interrupted(wakeup) : failure(error());
+  if (hooks.observer != nullptr) {
+    const std::string cause = refusal.error().message();
+    const Payload payload = payload_of(cause);
+    hooks.observer->note(Action::fail, nullptr, site_, &payload);
+  }
+  return refusal;
 }
 
 void FiberRequest::finish(Request& request) {

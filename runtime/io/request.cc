@@ -67,6 +67,29 @@ constexpr Wording wording_of(Kind kind) {
   std::unreachable();
 }
 
+// For traces.
+struct Arguments {
+  const Command* command;
+};
+
+std::ostream& operator<<(std::ostream& out, Arguments arguments) {
+  constexpr std::size_t kBytesShown = 20;
+  const Command& command = *arguments.command;
+  if (command.is_on_path() || !command.path.empty()) {
+    return out << command.path << (command.new_path.empty() ? "" : " to ") << command.new_path;
+  }
+  if (command.kind == Kind::connect) return out << command.address.to_string();
+  out << '"';
+  for (const std::byte byte : command.source | std::views::take(kBytesShown)) {
+    const auto c = static_cast<char>(byte);
+    out << (c >= ' ' && c <= '~' ? c : '.');
+  }
+  out << '"';
+  if (command.source.size() > kBytesShown) out << " of " << command.source.size();
+  if (command.kind == Kind::write) out << " at " << command.offset;
+  return command.kind == Kind::send_to ? out << " to " << command.address.to_string() : out;
+}
+
 }  // namespace
 
 std::error_code check_path(std::string_view path) {
@@ -76,7 +99,11 @@ std::error_code check_path(std::string_view path) {
 
 Request::Request(const Command& command, Descriptor* target, Site site) : Operation{command} {
   const Action action = wording_of(kind).action;
-  is_on_path() ? step(action, nullptr, site, path) : step(action, target, site);
+  if (is_on_path() || !source.empty() || kind == Kind::connect) {
+    step(action, kind == Kind::connect ? nullptr : target, site, Arguments{this});
+  } else {
+    step(action, target, site);
+  }
   use_ = Descriptor::use(target);
   error_ = use_ || is_on_path() ? check_arguments() : Error::closed;
   if (error_) return;
@@ -88,7 +115,8 @@ std::error_code Request::check_arguments() const {
   // Or 0 would be no sign of the end.
   if (kind == Kind::recv && destination.empty()) return from_errno(EINVAL);
   // To the kernel these are negative, and to io_uring -1 is the file's own position.
-  if (std::max(offset, length) > std::numeric_limits<std::int64_t>::max()) {
+  constexpr std::uint64_t kMost = std::numeric_limits<std::int64_t>::max();
+  if (length > kMost || offset > kMost - source.size() - destination.size()) {
     return from_errno(EINVAL);
   }
   if (!is_on_path()) return {};

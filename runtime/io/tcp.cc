@@ -1,7 +1,5 @@
 #include "weft/runtime/io/tcp.h"
 
-#include <tuple>
-
 namespace weft {
 
 using namespace detail;
@@ -19,8 +17,8 @@ Result<> TcpStream::set_keep_alive(std::chrono::seconds interval) {
 }
 
 void TcpStream::abort(Site site) {
-  std::ignore = set(SocketOption::reset_on_close, 1);  // It fails only if we have closed.
-  close(site);
+  step(Action::close, descriptor_of(*this), site);
+  if (set(SocketOption::reset_on_close, 1)) descriptor_of(*this)->close(Shut::reset);
 }
 
 Result<TcpListener> TcpListener::listen(const Address& address, const ListenOptions& options,

@@ -14,6 +14,11 @@ Result<Address> Address::parse(std::string_view host, std::uint16_t port) {
       inet_pton(is_v6 ? AF_INET6 : AF_INET, text.c_str(), address.bytes.data()) != 1) {
     return detail::failure(detail::from_errno(EINVAL));
   }
+  constexpr std::array<std::uint8_t, 12> kMappedV4 = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  if (std::equal(kMappedV4.begin(), kMappedV4.end(), address.bytes.begin())) {
+    return Address{{address.bytes[12], address.bytes[13], address.bytes[14], address.bytes[15]},
+                   port};
+  }
   return address;
 }
 

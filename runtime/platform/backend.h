@@ -57,7 +57,7 @@ class Port {
 };
 
 enum class Protocol : std::uint8_t { tcp, udp, unix_stream };
-enum class Shut : std::uint8_t { send, recv, both };
+enum class Shut : std::uint8_t { send, recv, both, reset };
 enum class End : bool { local, peer };
 enum class SocketOption : std::uint8_t {
   no_delay,
@@ -113,7 +113,7 @@ class Backend {
   [[nodiscard]] virtual Result<> set_peer(int descriptor, const Address& address) = 0;
   [[nodiscard]] virtual Result<> set_option(int descriptor, SocketOption option, int value) = 0;
   [[nodiscard]] virtual Result<Address> address_of(int descriptor, End end) = 0;
-  // Shut::both also ends the operations in flight on the socket.
+  // Shut::both and, for TCP, Shut::reset also end the operations in flight on the socket.
   [[nodiscard]] virtual Result<> shutdown(int descriptor, Shut how) = 0;
   // No operation may be in flight on it.
   virtual void close(int descriptor) = 0;

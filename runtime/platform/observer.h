@@ -20,6 +20,7 @@ namespace weft::detail {
 class Director;
 struct NodeCell;
 struct Payload;
+struct Waiter;
 
 // Replay tokens depend on the numbering, so new ones go last.
 enum class Action : std::uint8_t {
@@ -80,6 +81,7 @@ enum class Action : std::uint8_t {
   list,
   look_up,
   fault,
+  fail,
 };
 
 enum class Mishap : std::uint8_t { trap, unhandled, thrown_in_shutdown, false_claim };
@@ -119,6 +121,9 @@ class Observer {
   // Called by the creator, which lets the observer name things whatever the schedule.
   virtual void task_created(Task& task, TaskName name, Site site) = 0;
   virtual void object_created(const void* object, const char* kind) = 0;
+
+  // The running fiber has joined `queue`, a List of them.
+  virtual void enqueued(void* queue, Waiter& waiter) = 0;
 
   // What the trace calls a task or an object. It may be empty.
   virtual std::string name_of(const void* object) = 0;

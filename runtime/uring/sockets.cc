@@ -86,6 +86,10 @@ Result<Address> address_of(int socket, detail::End end) {
 }
 
 Result<> shutdown(int socket, detail::Shut how) {
+  if (how == detail::Shut::reset) {
+    const sockaddr nobody{.sa_family = AF_UNSPEC};
+    return check(connect(socket, &nobody, sizeof nobody));
+  }
   if (how == detail::Shut::both) return check(::shutdown(socket, SHUT_RDWR));
   return check(::shutdown(socket, how == detail::Shut::send ? SHUT_WR : SHUT_RD));
 }

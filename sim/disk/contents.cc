@@ -49,8 +49,9 @@ void Contents::write(std::span<const std::byte> bytes, std::uint64_t offset) {
     auto sector = std::make_shared<Sector>(cached_.copy_of(index));
     std::ranges::copy(part, sector->begin() + start);
     log(Change::Kind::write, index, cached_.sectors[index] = std::move(sector));
+    // The size follows the data, so a crash can leave it in the middle of a write.
+    resize(std::max(size(), index * kSectorSize + start + part.size()));
   });
-  if (!bytes.empty() && offset + bytes.size() > size()) resize(offset + bytes.size());
 }
 
 void Contents::resize(std::uint64_t new_size) {
@@ -91,7 +92,9 @@ void Contents::fail_sync(Mark mark, Dice& dice) {
   cached_.cut(cached_.size);
 }
 
-void Contents::lose_power(Dice& dice) {
+bool Contents::lose_power(Dice& dice) {
+  const Image before = unsynced_.empty() ? Image() : cached_;
+  const bool had_unsynced = !unsynced_.empty();
   enum Survivors : std::uint8_t { kNone, kAll, kSome };
   // Half of the time, some.
   const unsigned survivors = std::min<unsigned>(dice.roll(unsynced_.empty() ? 1 : 4), kSome);
@@ -111,6 +114,10 @@ void Contents::lose_power(Dice& dice) {
   unsynced_.clear();
   durable_.cut(durable_.size);
   cached_ = durable_;
+  return had_unsynced &&
+         (before.size != size() || std::ranges::any_of(before.sectors, [this](const auto& sector) {
+            return *sector.second != cached_.copy_of(sector.first);
+          }));
 }
 
 void Contents::flip_bit(std::uint64_t offset, unsigned bit) {

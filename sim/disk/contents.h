@@ -28,7 +28,8 @@ class Contents {
   // Those writes never reach the disk. The cache may or may not go on showing them.
   void fail_sync(Mark mark, Dice& dice);
   // Any of the unsynced sectors survive, and the first so many changes of size.
-  void lose_power(Dice& dice);
+  // Returns whether anything was lost.
+  bool lose_power(Dice& dice);
 
   void flip_bit(std::uint64_t offset, unsigned bit);
 

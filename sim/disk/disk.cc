@@ -22,6 +22,13 @@ bool is_misaligned(const OpenFile& file, std::span<const std::byte> memory, std:
              0;
 }
 
+// Where a write may be cut short. By default it is not.
+std::span<const std::byte> first_pages_of(std::span<const std::byte> bytes, Dice& dice) {
+  constexpr std::size_t kPage = 4096;
+  const std::size_t pages = dice.roll((bytes.size() + kPage - 1) / kPage);
+  return pages == 0 ? bytes : bytes.first(pages * kPage);
+}
+
 }  // namespace
 
 void OpenFile::submit(Operation& operation) { disk_.submit(operation, this); }
@@ -45,10 +52,23 @@ void Disk::cancel(Operation& operation) { operation.is_cancelled = dice_.roll(2)
 
 void Disk::settle() {
   for (Job& job : in_flight_) {
-    if (job.operation != nullptr && !job.operation->is_cancelled && dice_.roll(2) != 0)
+    Operation* operation = job.operation;
+    if (operation != nullptr && !operation->is_cancelled && dice_.roll(2) != 0) {
+      operation->source = first_pages_of(operation->source, dice_);
       perform(job);
+    }
     job.operation = nullptr;
   }
+}
+
+void Disk::lose_power() {
+  for (const std::string& loss : names.lose_power(dice_))
+    world().tell(machine_.options.name + " loses " + loss);
+}
+
+void Disk::set_free_space(std::uint64_t bytes) {
+  free_space_ = std::min(bytes, kEndless);
+  shortage_ = kEndless;
 }
 
 int Disk::perform(const Job& job) {
@@ -103,7 +123,7 @@ int Disk::perform_on_path(const Job& job) {
 
 int Disk::reclaim(const Result<InodePointer>& removed) {
   if (!removed) return -removed.error().value();
-  if (*removed != nullptr) free_space += (*removed)->contents.size();
+  if (*removed != nullptr) free_space_ += (*removed)->extents.cut(0);
   return 0;
 }
 
@@ -120,7 +140,7 @@ int Disk::open(const Operation& operation) {
 }
 
 int Disk::read(const Operation& operation, const OpenFile& file) {
-  if (file.inode->is_directory()) return -EISDIR;
+  if (file.inode->is_directory() && !operation.destination.empty()) return -EISDIR;
   Contents& contents = file.inode->contents;
   const auto into =
       operation.destination.first(std::min(operation.destination.size(), detail::kLongestTransfer));
@@ -135,14 +155,22 @@ int Disk::read(const Operation& operation, const OpenFile& file) {
   return static_cast<int>(contents.read(into, operation.offset));
 }
 
-// For something that would take space.
-void Disk::maybe_fill() {
-  auto blow = world().saboteur.strike(machine_, dice_, Fault::disk_full);
-  if (!blow) return;
-  const std::uint64_t left = std::min<std::uint64_t>(blow->dice.roll(kSectorSize), free_space);
-  const std::uint64_t taken = std::exchange(free_space, left) - left;
-  Saboteur::undo_later(*blow,
-                       [this, taken] { free_space = std::min(free_space + taken, kEndless); });
+// How far towards `end` there is any.
+std::uint64_t Disk::find_space(const Inode& file, std::uint64_t start, std::uint64_t end) {
+  if (file.extents.reach(start, end, 0) == end) return end;
+  if (auto blow = world().saboteur.strike(machine_, dice_, Fault::disk_full)) {
+    shortage_ = blow->dice.roll(kSectorSize);
+    Saboteur::undo_later(*blow, [this, number = ++shortages_] {
+      if (number == shortages_) shortage_ = kEndless;
+    });
+  }
+  return file.extents.reach(start, end, std::min(free_space_, shortage_));
+}
+
+void Disk::take_space(Inode& file, std::uint64_t start, std::uint64_t end) {
+  const std::uint64_t taken = file.extents.add(start, end);
+  free_space_ -= taken;
+  shortage_ -= taken;
 }
 
 int Disk::write(const Operation& operation, const OpenFile& file) {
@@ -156,19 +184,23 @@ int Disk::write(const Operation& operation, const OpenFile& file) {
 
   std::uint64_t end =
       std::min(offset + std::min(operation.source.size(), detail::kLongestTransfer), kLargestFile);
-  if (end > size) {
-    maybe_fill();
-    end = std::min(end, size + free_space);
-    if (file.options.direct) end -= end % kSectorSize;
-    if (end <= offset) return -ENOSPC;
-  }
+  end = find_space(*file.inode, offset, end);
+  if (file.options.direct) end -= end % kSectorSize;
+  if (end <= offset) return -ENOSPC;
   const auto bytes = operation.source.first(end - offset);
   // With one sector, a file has nowhere else for a write to land.
   const std::uint64_t sectors = (std::max(size, end) + kSectorSize - 1) / kSectorSize;
   auto blow = world().saboteur.strike(
       machine_, dice_,
       sectors > 1 ? Fault::disk_error | Fault::misdirected_write : Fault::disk_error);
-  if (blow && blow->fault == Fault::disk_error) return -EIO;
+  if (blow && blow->fault == Fault::disk_error) {
+    const auto written = first_pages_of(bytes, blow->dice);
+    if (written.size() == bytes.size()) return -EIO;
+    take_space(*file.inode, offset, offset + written.size());
+    contents.write(written, offset);
+    return -EIO;
+  }
+  take_space(*file.inode, offset, end);
   if (blow) {
     contents.resize(std::max(size, end));
     const std::uint64_t sector =
@@ -179,17 +211,22 @@ int Disk::write(const Operation& operation, const OpenFile& file) {
   } else {
     contents.write(bytes, offset);
   }
-  free_space -= contents.size() - size;
   return static_cast<int>(bytes.size());
 }
 
 int Disk::sync(const Job& job, Inode& inode) {
   if (auto blow = world().saboteur.strike(machine_, dice_, Fault::sync_failure)) {
     inode.contents.fail_sync(job.contents_mark, blow->dice);
-    return -EIO;
+    ++inode.failed_syncs;
+    if (job.file == nullptr) return -EIO;
+  } else {
+    inode.is_directory() ? names.sync(inode, job.names_mark)
+                         : inode.contents.sync(job.contents_mark);
   }
-  inode.is_directory() ? names.sync(inode, job.names_mark) : inode.contents.sync(job.contents_mark);
-  return 0;
+  return job.file == nullptr ||
+                 std::exchange(job.file->failures_heard, inode.failed_syncs) == inode.failed_syncs
+             ? 0
+             : -EIO;
 }
 
 int Disk::resize(const Operation& operation, const OpenFile& file) {
@@ -201,12 +238,12 @@ int Disk::resize(const Operation& operation, const OpenFile& file) {
   const std::uint64_t wanted =
       allocates ? std::max(size, operation.offset + operation.length) : operation.length;
   if (wanted > kLargestFile) return -EFBIG;
-  if (allocates && wanted > size) {
-    maybe_fill();
-    if (wanted - size > free_space) return -ENOSPC;
+  if (allocates) {
+    const std::uint64_t end = operation.offset + operation.length;
+    if (find_space(*file.inode, operation.offset, end) != end) return -ENOSPC;
+    take_space(*file.inode, operation.offset, end);
   }
-  // Extending by truncate takes no space on Linux, so it never fails for lack of it.
-  free_space = free_space + size - std::min(wanted, free_space + size);
+  free_space_ += file.inode->extents.cut(wanted);
   contents.resize(wanted);
   return 0;
 }

@@ -16,13 +16,17 @@ class Machine;
 class OpenFile final : public Device {
  public:
   OpenFile(Disk& disk, InodePointer its_inode, const FileOptions& its_options)
-      : inode(std::move(its_inode)), options(its_options), disk_(disk) {}
+      : inode(std::move(its_inode)),
+        options(its_options),
+        failures_heard(inode->failed_syncs),
+        disk_(disk) {}
 
   void submit(Operation& operation) override;
   void cancel(Operation& operation) override;
 
   InodePointer inode;
   FileOptions options;
+  std::uint32_t failures_heard;  // Linux tells each descriptor of a failed sync, once.
 
  private:
   Disk& disk_;
@@ -40,11 +44,11 @@ class Disk {
 
   // The process dies: each of its operations in flight has happened, or never will.
   void settle();
-  void lose_power() { names.lose_power(dice_); }
+  void lose_power();
+  // How much more files may take. What is cut off or removed comes back.
+  void set_free_space(std::uint64_t bytes);
 
   Names names;
-  // How much files may grow. What shrinks or is removed comes back.
-  std::uint64_t free_space = kEndless;
 
  private:
   struct Job {
@@ -63,11 +67,16 @@ class Disk {
   int sync(const Job& job, Inode& inode);
   int resize(const Operation& operation, const OpenFile& file);
   int reclaim(const Result<InodePointer>& removed);
-  void maybe_fill();
+  std::uint64_t find_space(const Inode& file, std::uint64_t start, std::uint64_t end);
+  void take_space(Inode& file, std::uint64_t start, std::uint64_t end);
 
   Machine& machine_;
   Dice dice_;
   std::list<Job> in_flight_;
+  std::uint64_t free_space_ = kEndless;
+  // While a random fault lasts, this much is all there is.
+  std::uint64_t shortage_ = kEndless;
+  std::uint32_t shortages_ = 0;
 };
 
 }  // namespace weft::sim

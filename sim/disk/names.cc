@@ -146,8 +146,13 @@ Result<> Names::plant(std::string_view path, std::string_view text) {
   contents.resize(0);
   contents.write(Bytes(text), 0);
   contents.sync(contents.mark());
+  (*file)->extents.cut(0);
+  (*file)->extents.add(0, text.size());
   const Place place = resolve(path).value();
-  for (const InodePointer& directory : place.ancestors) sync(*directory, mark());
+  std::erase_if(unsynced_, [&](const Change& each) {
+    return (each.inode == *file || is_among(each.inode, place.ancestors)) &&
+           (apply(each, &Inode::durable_entries), true);
+  });
   return {};
 }
 
@@ -192,26 +197,33 @@ bool Names::fits_the_disk(const Change& change) {
   return holds(change.from, change.inode) && holds(change.to, change.replaced);
 }
 
-void Names::lose_power(Dice& dice) {
-  if (root_ == nullptr) return;
+std::vector<std::string> Names::lose_power(Dice& dice) {
+  std::vector<std::string> losses;
+  if (root_ == nullptr) return losses;
   const bool may_keep = !unsynced_.empty() && dice.roll(4) != 0;
-  bool has_lost_any = false;
   for (const Change& each : std::exchange(unsynced_, {})) {
     // Moving or removing a directory out of order could cut off files that were durable.
     const bool needs_all = each.inode->is_directory() && each.from.directory != nullptr;
     const bool survives =
-        may_keep && fits_the_disk(each) && !(needs_all && has_lost_any) && dice.roll(3) != 1;
+        may_keep && fits_the_disk(each) && (!needs_all || losses.empty()) && dice.roll(3) != 1;
     if (survives) apply(each, &Inode::durable_entries);
-    has_lost_any |= !survives;
+    if (!survives) {
+      const std::string deed = each.from.directory == nullptr ? "the making of " : "the rename to ";
+      losses.push_back(each.to.directory == nullptr ? "the removal of " + each.from.name
+                                                    : deed + each.to.name);
+    }
     each.inode->entries.clear();
   }
-  for (std::vector<Inode*> left = {root_.get()}; !left.empty();) {
-    Inode& inode = *left.back();
+  for (std::vector<std::pair<std::string_view, Inode*>> left = {{"/", root_.get()}};
+       !left.empty();) {
+    const auto [own_name, inode] = left.back();
     left.pop_back();
-    inode.contents.lose_power(dice);
-    inode.entries = inode.durable_entries;
-    for (const auto& [name, child] : inode.entries) left.push_back(child.get());
+    if (inode->contents.lose_power(dice)) losses.push_back("writes to " + std::string(own_name));
+    inode->extents.cut(inode->contents.size());
+    inode->entries = inode->durable_entries;
+    for (const auto& [name, child] : inode->entries) left.emplace_back(name, child.get());
   }
+  return losses;
 }
 
 }  // namespace weft::sim

@@ -9,6 +9,7 @@
 
 #include "weft/runtime/platform/operation.h"
 #include "weft/sim/disk/contents.h"
+#include "weft/sim/disk/extents.h"
 
 namespace weft::sim {
 
@@ -24,6 +25,8 @@ struct Inode {
 
   Kind kind;
   Contents contents;
+  Extents extents;
+  std::uint32_t failed_syncs = 0;
   Entries entries;
   Entries durable_entries;
   std::weak_ptr<Device> listener;
@@ -52,7 +55,8 @@ class Names {
   Mark mark() const { return changes_made_; }
   void sync(const Inode& directory, Mark mark);
   // Any unsynced changes survive that make sense without the others. The files lose power too.
-  void lose_power(Dice& dice);
+  // Returns what was lost, in words.
+  std::vector<std::string> lose_power(Dice& dice);
 
  private:
   struct Slot {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "weft/sim/network/tcp_connection.h"
 #include "weft/sim/world.h"
 
 namespace weft::sim {
@@ -75,7 +76,14 @@ Passage Links::passage(const Machine& from, const Machine& to) const {
 
 std::uint64_t Links::block(Blockage blockage) {
   blockages_.emplace(++blockages_made_, std::move(blockage));
+  unsettle();
   return blockages_made_;
+}
+
+void Links::unsettle() {
+  for (const auto& machine : world().machines) {
+    for (const auto& [port, connection] : machine->host.connections) connection->watch_peer();
+  }
 }
 
 void Links::lift(std::uint64_t number) {

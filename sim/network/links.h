@@ -53,6 +53,8 @@ class Links {
   bool is_blocking(std::uint64_t number) const { return blockages_.contains(number); }
   void lift(std::uint64_t number);
   void lift_all();
+  // Some passage has closed.
+  static void unsettle();
 
  private:
   void release();

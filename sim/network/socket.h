@@ -11,6 +11,9 @@ namespace weft::sim {
 
 class Machine;
 
+// Of a socket that is not TCP's.
+inline constexpr std::size_t kUsualBuffer = 212'992;
+
 struct BufferSizes {
   std::size_t send = std::size_t{64} * 1024;
   std::size_t recv = std::size_t{64} * 1024;

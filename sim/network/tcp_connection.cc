@@ -26,12 +26,8 @@ Result<std::shared_ptr<Device>> TcpConnection::bind(const detail::Binding& bindi
 
 Result<> TcpConnection::set_option(SocketOption option, int value) {
   if (option == SocketOption::reset_on_close) resets_on_close_ = value != 0;
-  if (option == SocketOption::keep_alive && state_ == State::connected) {
-    keep_alive_ = std::chrono::seconds(value);
-    Timeline& timeline = world().timeline;
-    value != 0 ? timeline.set(next_probe_, timeline.now() + keep_alive_)
-               : timeline.cancel(next_probe_);
-  }
+  if (option == SocketOption::keep_alive) keep_alive_ = std::chrono::seconds(value);
+  watch_peer();
   Result<> result = StreamEnd::set_option(option, value);
   if (peer_ != nullptr) peer_->pump();
   return result;
@@ -45,6 +41,7 @@ Result<Address> TcpConnection::address_of(detail::End end) const {
 
 Result<> TcpConnection::shutdown(Shut how) {
   if (state_ != State::connected) return refuse(ENOTCONN);
+  if (how == Shut::reset) send_reset();
   send_is_shut_ |= how != Shut::recv;
   recv_is_shut_ |= how != Shut::send;
   pump();
@@ -54,9 +51,10 @@ Result<> TcpConnection::shutdown(Shut how) {
 
 void TcpConnection::close() {
   is_closed_ = send_is_shut_ = recv_is_shut_ = true;
-  world().timeline.cancel(next_probe_);
   if (state_ != State::connected) return vanish();
   resets_on_close_ || !inbox_.empty() ? send_reset() : pump();
+  world().timeline.cancel(next_probe_);
+  watch_peer();
 }
 
 void TcpConnection::abandon() {

@@ -22,6 +22,8 @@ class TcpConnection final : public StreamEnd, public std::enable_shared_from_thi
 
   // As if a reset had reached both ends.
   void sever();
+  // Sets the timer that would find a silent peer out, if there is cause to.
+  void watch_peer();
   // Its host forgets it, and tells nobody.
   void vanish();
 
@@ -59,6 +61,7 @@ class TcpConnection final : public StreamEnd, public std::enable_shared_from_thi
   void retransmit_later();
   void finish_connecting();
   void probe_peer();
+  bool is_cut_off() const;
 
   // Receiving.
   void take_data(std::span<const std::byte> bytes);

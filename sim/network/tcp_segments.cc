@@ -15,6 +15,8 @@ constexpr Clock::duration kFirstRetransmission = 200ms;
 constexpr Clock::duration kSlowestRetransmission = 120s;
 constexpr Clock::duration kSendTimeout = 924s;
 constexpr Clock::duration kTimeWait = 60s;
+constexpr Clock::duration kOrphanTimeout = 60s;
+constexpr int kWindowProbes = 14;
 constexpr std::size_t kFirstCongestionWindow = 14'480;
 
 }  // namespace
@@ -35,6 +37,7 @@ void TcpConnection::pump() {
     finished_first_ = !peer_finished_;
     transmit(Segment::Kind::finish);
   }
+  if (in_flight_ != outbox_.size()) watch_peer();
 }
 
 void TcpConnection::transmit(Segment::Kind kind, std::size_t size) {
@@ -81,6 +84,7 @@ void TcpConnection::deliver() {
   if (segments_.empty()) return;  // It has vanished while its link was held.
   const auto self = shared_from_this();
   World& here = world();
+  const auto peer = peer_ != nullptr ? peer_->shared_from_this() : nullptr;
   const Segment segment = segments_.front();
   const Passage passage = here.links.passage(machine_, *remote_machine_);
   if (passage == Passage::held) {
@@ -107,11 +111,13 @@ void TcpConnection::deliver() {
     finish_has_arrived_ = peer_->peer_finished_ = true;
     peer_->make_progress();
     peer_->end_if_finished();
-    return end_if_finished();
+    end_if_finished();
+    return watch_peer();
   }
   if (state_ == State::over) return;
   outbox_.pop(segment.size);
   in_flight_ -= segment.size;
+  watch_peer();
   make_progress();
 }
 
@@ -135,14 +141,36 @@ void TcpConnection::finish_connecting() {
   make_progress();
 }
 
-void TcpConnection::probe_peer() {
+bool TcpConnection::is_cut_off() const {
   const Links& links = world().links;
-  const bool gets_through = links.passage(machine_, *remote_machine_) != Passage::cut &&
-                            links.passage(*remote_machine_, machine_) != Passage::cut;
-  if (gets_through && peer_ == nullptr) return take_reset();
-  missed_probes_ = gets_through || !segments_.empty() ? 0 : missed_probes_ + 1;
-  if (missed_probes_ > detail::kKeepAliveProbes) return fail(ETIMEDOUT);
-  world().timeline.set(next_probe_, world().timeline.now() + keep_alive_);
+  return links.passage(machine_, *remote_machine_) != Passage::open ||
+         links.passage(*remote_machine_, machine_) != Passage::open;
+}
+
+// Probes that would be answered are not sent, so that an idle connection leaves the world idle.
+void TcpConnection::watch_peer() {
+  if (state_ != State::connected || next_probe_.is_armed()) return;
+  Clock::duration wait = in_flight_ != outbox_.size() ? kSendTimeout / kWindowProbes : keep_alive_;
+  if (is_closed_ && finish_has_arrived_) {
+    wait = kOrphanTimeout;
+  } else if (wait == 0s || (peer_ != nullptr && !is_cut_off())) {
+    missed_probes_ = 0;
+    return;
+  }
+  world().timeline.set(next_probe_, world().timeline.now() + wait);
+}
+
+void TcpConnection::probe_peer() {
+  if (is_closed_ && finish_has_arrived_) return vanish();
+  const bool waits_for_window = in_flight_ != outbox_.size();
+  if (!waits_for_window && keep_alive_ == 0s) return;
+  if (!is_cut_off() && peer_ == nullptr) return take_reset();
+  // What is in flight has a timeout of its own, and the watch goes on once it has arrived.
+  if (!segments_.empty()) return;
+  missed_probes_ = is_cut_off() ? missed_probes_ + 1 : 0;
+  if (missed_probes_ > (waits_for_window ? kWindowProbes - 1 : detail::kKeepAliveProbes))
+    return fail(ETIMEDOUT);
+  watch_peer();
 }
 
 void TcpConnection::take_data(std::span<const std::byte> bytes) {
@@ -192,6 +220,7 @@ void TcpConnection::vanish() {
   if (TcpConnection* peer = std::exchange(peer_, nullptr)) {
     peer->peer_ = nullptr;
     peer->pump();  // It may have been waiting for our window.
+    peer->watch_peer();
   }
 }
 

@@ -11,8 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 using Family = Address::Family;
 
-constexpr std::size_t kUsualRecvBuffer = 212'992;
-
 // About what Linux charges a datagram to the receive buffer.
 std::size_t cost_of(std::size_t size) {
   constexpr std::size_t kHeaders = 380;
@@ -27,7 +25,7 @@ std::size_t cost_of(std::size_t size) {
 }  // namespace
 
 UdpPort::UdpPort(Machine& machine, std::uint64_t id) : Socket(machine, id) {
-  sizes.recv = kUsualRecvBuffer;
+  sizes.recv = kUsualBuffer;
 }
 
 void UdpPort::close() {

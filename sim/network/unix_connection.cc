@@ -7,6 +7,9 @@ namespace {
 
 using detail::Shut;
 
+// Linux charges each send for its record too, so a few hundred small ones fill the buffer.
+constexpr std::size_t kCostOfASend = 768;
+
 class UnixPort final : public ListeningSocket {
  public:
   using ListeningSocket::ListeningSocket;
@@ -81,6 +84,11 @@ Progress UnixConnection::connect(std::string_view path) {
 Progress UnixConnection::recv(Operation& operation) {
   if (!inbox_.empty()) {
     const int count = receive(operation);
+    for (std::size_t left = count; left != 0;) {
+      const std::size_t taken = std::min(left, sends_.front());
+      left -= taken;
+      if ((sends_.front() -= taken) == 0) sends_.pop_front();
+    }
     if (peer_ != nullptr) peer_->make_progress();
     return count;
   }
@@ -91,8 +99,9 @@ Progress UnixConnection::recv(Operation& operation) {
 Progress UnixConnection::send(const Operation& operation) {
   if (send_is_shut_) return -EPIPE;
   if (operation.source.empty()) return 0;
-  if (peer_->inbox_.size() >= sizes.send) return std::nullopt;
+  if (peer_->inbox_.size() + kCostOfASend * peer_->sends_.size() >= sizes.send) return std::nullopt;
   const int count = take_offer(operation, peer_->inbox_, sizes.send - peer_->inbox_.size());
+  peer_->sends_.push_back(count);
   peer_->make_progress();
   return count;
 }

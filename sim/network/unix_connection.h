@@ -7,7 +7,9 @@ namespace weft::sim {
 // One end of a Unix stream. There is no wire: each call acts on the other end at once.
 class UnixConnection final : public StreamEnd, public std::enable_shared_from_this<UnixConnection> {
  public:
-  using StreamEnd::StreamEnd;
+  UnixConnection(Machine& machine, std::uint64_t id) : StreamEnd(machine, id) {
+    sizes.send = kUsualBuffer;
+  }
   ~UnixConnection() override;
 
   void close() override { release(!inbox_.empty()); }
@@ -23,6 +25,7 @@ class UnixConnection final : public StreamEnd, public std::enable_shared_from_th
   void release(bool resets_peer);
 
   UnixConnection* peer_ = nullptr;
+  std::deque<std::size_t> sends_;  // What the inbox still has of each.
 };
 
 }  // namespace weft::sim

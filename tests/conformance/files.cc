@@ -100,6 +100,7 @@ FIBER_TEST(Files, WhatTheKernelCouldMisreadIsRefused, 1) {
   EXPECT_ERROR(File::open(""), errc::no_such_file_or_directory);
   EXPECT_ERROR(list_directory({}), errc::no_such_file_or_directory);
   EXPECT_ERROR(file.write_at("x", UINT64_MAX), errc::invalid_argument);
+  EXPECT_ERROR(file.write_at("x", INT64_MAX), errc::invalid_argument);
   EXPECT_ERROR(file.truncate(UINT64_MAX), errc::invalid_argument);
 }
 

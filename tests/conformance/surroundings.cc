@@ -10,6 +10,7 @@ FIBER_TEST(Lookup, FindsLocalhostAndNumbersHoweverTheyAreTyped, 1) {
   EXPECT_THAT(look_up_host(" LocalHost\r\n", 80).value(), testing::Contains(Address::loopback(80)));
   EXPECT_THAT(look_up_host("127.0.0.9", 1).value(), ElementsAre(Address::parse("127.0.0.9", 1)));
   EXPECT_THAT(look_up_host("::1", 2).value(), ElementsAre(Address::parse("::1", 2)));
+  EXPECT_THAT(look_up_host("::ffff:127.0.0.1", 3).value(), ElementsAre(Address::loopback(3)));
   EXPECT_ERROR(look_up_host(" ", 80), Error::unknown_host);
   const auto hurried = look_up_host("localhost", 80, 0us);
   EXPECT_TRUE(hurried || hurried.error() == Error::timed_out);

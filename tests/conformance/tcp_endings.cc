@@ -56,6 +56,16 @@ FIBER_TEST(TcpEndings, AbortResetsThePeer, 2) {
   pair.near.abort();
 }
 
+FIBER_TEST(TcpEndings, AbortIsNoCleanEndEvenWithAReaderWaiting, 1) {
+  Pair pair;
+  TaskGroup group;
+  group.spawn([&] { EXPECT_ERROR(pair.near.recv(), Error::closed); });
+  EXPECT_OK(pair.near.send_all("half"));
+  pair.near.abort();
+  EXPECT_EQ(read_exactly(pair.far, 4), "half");
+  EXPECT_ERROR(pair.far.recv(), errc::connection_reset);
+}
+
 FIBER_TEST(TcpEndings, DataStillArrivesAfterShutdownRecv, 1) {
   Pair pair;
   EXPECT_OK(pair.far.shutdown_recv());

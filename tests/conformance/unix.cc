@@ -45,6 +45,14 @@ FIBER_TEST(Unix, ItsFileOutlastsTheListener, 1) {
   EXPECT_OK(UnixListener::listen("socket"));
 }
 
+HEAVY_FIBER_TEST(Unix, SmallSendsFillTheBufferEarly, 1) {
+  UnixPair pair;
+  EXPECT_OK(pair.near.set_send_buffer_size(106'496));
+  int sends = 0;
+  while (pair.near.send("x", 0us)) ++sends;
+  EXPECT_TRUE(sends > 100 && sends < 1000) << sends;
+}
+
 FIBER_TEST(Unix, APathIsNeverCut, 1) {
   const std::string longest(107, 'x');
   const UnixListener listener = UnixListener::listen(longest).value();

@@ -138,6 +138,60 @@ WEFT_PROPERTY(Disk, AFullOneTakesPartOfAWriteAndStillOverwrites, (), .runs = 10)
   EXPECT_EQ(read_file("f"), "Abd");
 }
 
+WEFT_PROPERTY(Disk, HolesTakeNoSpaceUntilTheyAreWritten, (), .runs = 5) {
+  this_node().set_free_space(10);
+  File file = open("f");
+  EXPECT_OK(file.truncate(1U << 30U));
+  EXPECT_OK(file.allocate(100, 4));
+  EXPECT_OK(file.write_at("0123456789", 97));
+  EXPECT_ERROR(file.write_at("x", 0), std::errc::no_space_on_device);
+  EXPECT_OK(file.truncate(0));
+  EXPECT_ERROR(file.append("0123456789x"), std::errc::no_space_on_device);
+  EXPECT_EQ(file.size(), 10U);
+}
+
+WEFT_PROPERTY(Disk, ALongAppendCanBeCutShort, (std::uint8_t way), .runs = 300) {
+  Cluster cluster;
+  const Node node = cluster.add({.name = "a", .files = {{"f", ""}}}, [=] {
+    File file = open("f");
+    if (way % 3 == 0) this_node().inject(Fault::disk_error);
+    const auto writer = go([&] { return file.append(std::string(16'384, 'x')); }).value();
+    if (way % 3 == 1) this_node().kill();
+    std::ignore = writer.join();
+  });
+  node.join().value();
+  if (way % 3 == 2) node.cut_power();
+  const bool is_cut = node.read_file("f")->size() % 16'384 != 0;
+  sometimes(is_cut && way % 3 == 0, "by an error");
+  sometimes(is_cut && way % 3 == 1, "by a kill");
+  sometimes(is_cut && way % 3 == 2, "by a power loss");
+}
+
+WEFT_PROPERTY(Disk, EachDescriptorHearsOfAFailedSyncOnce, (), .runs = 5) {
+  File writer = open("f");
+  this_node().inject(Fault::sync_failure);
+  EXPECT_ERROR(open("f").sync(), std::errc::io_error);
+  EXPECT_ERROR(writer.sync(), std::errc::io_error);
+  EXPECT_OK(writer.sync());
+}
+
+TEST(Disk, AFileThatTheTestWritesSyncsNothingElseAndAReportSaysWhatWasLost) {
+  const Finding found = find([] {
+    Cluster cluster;
+    const Node node = cluster.add("a", [] {
+      open("wal").append("record").value();
+      std::ignore = File::open("gone");
+    });
+    node.join().value();
+    node.write_file("config", "").value();
+    node.cut_power();
+    EXPECT_OK(node.read_file("wal"));
+  });
+  EXPECT_THAT(found.report, testing::AllOf(HasSubstr("a loses the making of wal"),
+                                           HasSubstr("write \"record\" -> wal#1"),
+                                           HasSubstr("fails: No such file")));
+}
+
 WEFT_PROPERTY(Disk, AFlipChangesOneStoredBitAndAStrayWriteHitsAnotherSector, (), .runs = 30) {
   const Blackout blackout({{"flipped", std::string(1000, '\0')}, {"hit", std::string(1024, '0')}},
                           [] {

@@ -234,6 +234,18 @@ WEFT_PROPERTY(Healing, EndsEveryFaultSoThatProgressCanBeDemanded, (), .runs = 20
   EXPECT_FALSE(buggify());
 }
 
+WEFT_PROPERTY(Healing, SetsNoClockBackAndLeavesNoTimerBehind, (), .runs = 100,
+              .faults = Fault::clock_skew | Fault::disk_full) {
+  File file = File::open("file", {.create = true}).value();
+  for (int i = 0; i < 10; ++i) std::ignore = file.append("x");
+  const WallClock::time_point before = WallClock::now();
+  heal();
+  EXPECT_GE(WallClock::now(), before);
+  this_node().set_free_space(0);
+  expect_within(100s, [end = Clock::now() + 99'900ms] { return Clock::now() >= end; });
+  EXPECT_ERROR(file.append("x"), std::errc::no_space_on_device);
+}
+
 TEST(Healing, NoProgressFailsTheRunEvenWhileTheCheckBlocks) {
   EXPECT_THAT(find([] { expect_within(2s, [] { return false; }); }).report,
               HasSubstr("no progress within 2s"));

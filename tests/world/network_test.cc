@@ -58,6 +58,34 @@ WEFT_PROPERTY(Network, KeepAliveFindsADeadPeer, (bool comes_back), .runs = 20) {
   EXPECT_LT(Clock::now() - start, 21s);
 }
 
+WEFT_PROPERTY(Network, KeepAliveGivesUpOnAHeldLink, (), .runs = 5) {
+  Link link;
+  EXPECT_OK(link.stream.set_keep_alive(1s));
+  Cluster::hold({this_node()}, {link.server});
+  EXPECT_ERROR(link.stream.recv(), errc::timed_out);
+}
+
+WEFT_PROPERTY(Network, ASenderThatWaitsForAWindowTimesOutOnlyIfCutOff, (), .runs = 5) {
+  Link link;
+  const std::string flood(1'000'000, 'x');
+  EXPECT_ERROR(link.stream.send_all(flood, 24h), Error::timed_out);
+  Cluster::partition({this_node()}, {link.server});
+  EXPECT_ERROR(link.stream.send_all(flood), errc::timed_out);
+  EXPECT_LT(simulated_time(), 24h + 930s);
+}
+
+WEFT_PROPERTY(Network, AClosedEndFreesItsPortThoughThePeerStaysOpen, (), .runs = 5) {
+  TcpListener listener =
+      TcpListener::listen(Address::loopback(kPort), {.reuse_address = false}).value();
+  const TcpStream client = TcpStream::connect(Address::loopback(kPort)).value();
+  listener.accept()->close();
+  listener.close();
+  sleep(59s).value();
+  EXPECT_ERROR(TcpListener::listen(Address::loopback(kPort)), errc::address_in_use);
+  sleep(2s).value();
+  EXPECT_OK(TcpListener::listen(Address::loopback(kPort)));
+}
+
 TEST(Network, KeepAliveDoesNotHideADeadlock) {
   const Finding found = find(
       [] {

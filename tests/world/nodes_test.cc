@@ -93,6 +93,62 @@ WEFT_PROPERTY(Nodes, ExitInOrderOnASignalAndDieOfOneUnwatched, (), .runs = 100) 
   EXPECT_FALSE(node.is_up());
 }
 
+WEFT_PROPERTY(Nodes, AreHandedNothingOnceDead, (std::uint8_t way, std::uint8_t steps),
+              .runs = 500) {
+  Channel<int> channel(1);
+  Channel<int> other(1);
+  Semaphore permits(0);
+  ConditionVariable changed;
+  Mutex held;
+  std::unique_lock holder(held);
+  {
+    Cluster cluster;
+    const Node node = cluster.add("a", [&] {
+      for (;;) {
+        if (way % 5 == 0) std::ignore = channel.recv(3us);
+        if (way % 5 == 1)
+          std::ignore = select(on_recv(channel, [](auto) {}), on_recv(other, [](auto) {}));
+        if (way % 5 == 2) std::ignore = permits.acquire();
+        if (way % 5 == 3) held.lock();
+        if (way % 5 != 4) continue;
+        Mutex own;
+        std::unique_lock lock(own);
+        std::ignore = changed.wait(lock, 3us);
+      }
+    });
+    for (int i = 0; i < steps % 16; ++i) yield();
+    node.kill();
+  }
+  holder.unlock();
+  permits.release();
+  EXPECT_TRUE(channel.try_send(1) && channel.try_recv() && permits.try_acquire() &&
+              holder.try_lock());
+}
+
+WEFT_PROPERTY(Nodes, StayAsTheTestHasLeftThem, (bool is_paused), .runs = 100,
+              .faults = Fault::kill | Fault::pause) {
+  int ticks = 0;
+  Cluster cluster;
+  const Node node = cluster.add("a", [&] {
+    while (sleep(1s)) ++ticks;
+  });
+  for (int i = 0; i < 10; ++i) yield();
+  const bool pauses = is_paused && node.is_up();
+  pauses ? node.pause() : node.kill();
+  sleep(1min).value();
+  EXPECT_EQ(ticks, 0);
+}
+
+WEFT_PROPERTY(Nodes, HoldSignalsWhilePaused, (), .runs = 5) {
+  Cluster cluster;
+  const Node node = cluster.add("a", sleep_for_ever);
+  node.pause();
+  node.signal(SIGTERM);
+  EXPECT_TRUE(node.is_up());
+  node.resume();
+  EXPECT_FALSE(node.is_up());
+}
+
 WEFT_PROPERTY(Nodes, HaveTheirOwnWorkersFilesAndLog, (), .runs = 20) {
   Cluster cluster;
   for (const unsigned workers : {1, 3}) {
