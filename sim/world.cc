@@ -159,6 +159,11 @@ void World::object_created(const void* object, const char* kind) {
   }
 }
 
+void World::enqueued(void* queue, detail::Waiter& waiter) {
+  if (process().machine->index == 0 || !waiter.ticket) return;
+  process().waiters.add(dispatcher.acting(), *static_cast<QueuedWaiters::Queue*>(queue), waiter);
+}
+
 std::string World::name_of(const void* object) {
   return setup_->lends_names ? tracer_.name_of(object) : std::string();
 }
