@@ -1,10 +1,12 @@
 # shellcheck shell=bash
-# Installs what the build needs. Sourced by tools/bazel and tools/lint.
+# Installs what the build needs. Sourced by tools/bazel, tools/lint and .ci/run.
 
 weft_cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
 # shellcheck disable=SC2034 # The scripts that source this use it.
 weft_build_packages=(g++ liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev
-  libbenchmark-dev systemtap-sdt-dev gdb)
+  libbenchmark-dev nlohmann-json3-dev systemtap-sdt-dev gdb)
+# shellcheck disable=SC2034 # Without it, the tests of the timeline's page are skipped.
+weft_browser_package=chromium-headless-shell
 
 # Installs those of the named Debian packages that are missing, or says how to.
 need_debian_packages() {

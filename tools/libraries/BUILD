@@ -39,3 +39,6 @@ cc_library(
 
 # Header only.
 cc_library(name = "cli11")
+
+# Header only.
+cc_library(name = "json")
