@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "weft/props/real_world.h"
 #include "weft/runtime/isolate.h"
 #include "weft/runtime/memory/sanitizers.h"
 #include "weft/tests/support/tracked.h"
@@ -204,6 +205,7 @@ WEFT_PROPERTY(Nodes, AHundredPassAToken, (), .runs = 3) {
 TEST(Nodes, WhatTheDeadLeaveBehindIsBounded) {
   struct Idler {};
   const auto resident = [] {
+    const RealWorld real;
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     return pages * sysconf(_SC_PAGESIZE);
