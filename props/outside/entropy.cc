@@ -78,13 +78,13 @@ WEFT_STAND_IN(std::uint32_t, arc4random_uniform, (std::uint32_t bound)) {
 }
 
 // std::random_device asks the processor, so the C library never hears of it.
-WEFT_STAND_IN_AS("_ZNSt13random_device9_M_getvalEv", unsigned, draw_from_device,
-                 (std::random_device * device)) {
+WEFT_CXX_STAND_IN("_ZNSt13random_device9_M_getvalEv", unsigned, draw_from_device,
+                  (std::random_device * device)) {
   return is_confined() ? random_word() : real_draw_from_device(device);
 }
 
 // It may open /dev/urandom, which the run will not read.
-WEFT_STAND_IN_AS(
+WEFT_CXX_STAND_IN(
     "_ZNSt13random_device7_M_initERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE", void,
     open_device, (std::random_device * device, const std::string* token)) {
   std::optional<RealWorld> exemption;

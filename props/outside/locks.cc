@@ -138,9 +138,8 @@ WEFT_CHECKED(int, pthread_once, (pthread_once_t* once, void (*body)()), (once, b
              check_once(once))
 // clang-format on
 
-// TSan's own definition cannot be replaced.
-#if !defined(WEFT_TSAN)
-WEFT_STAND_IN_AS("__cxa_guard_acquire", int, acquire_guard, (std::int64_t* guard)) {
+// TSan has a definition of its own, which wins.
+WEFT_CXX_STAND_IN("__cxa_guard_acquire", int, acquire_guard, (std::int64_t* guard)) {
   constexpr Offence kStatic{
       "a function's static was reached while being initialised, across a schedule point or by "
       "recursion",
@@ -151,6 +150,5 @@ WEFT_STAND_IN_AS("__cxa_guard_acquire", int, acquire_guard, (std::int64_t* guard
   }
   return real_acquire_guard(guard);
 }
-#endif
 
 }  // namespace weft::props::outside

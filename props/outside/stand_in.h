@@ -37,19 +37,25 @@ class Original {
 }  // namespace weft::props::outside
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of parameters.
+// NOLINTBEGIN(misc-use-internal-linkage): other files know the functions by their labels.
 
-// Starts the definition of `symbol`, in which real_<name> is the original. That is found before
-// main, since a signal handler could not do it. The label keeps the definition apart from what the
-// headers declare, which varies with the library's version and with _FORTIFY_SOURCE.
-#define WEFT_STAND_IN_AS(symbol, Result, name, parameters)                         \
-  [[gnu::weak]] Result intercepted_##name parameters asm("__interceptor_" symbol); \
-  constinit Original<Result parameters> real_##name(symbol, intercepted_##name);   \
-  [[gnu::constructor]] static void find_real_##name() { real_##name.find(); }      \
-  [[gnu::used, gnu::noinline, gnu::visibility("default")]]                         \
-  Result own_##name parameters asm(symbol);                                        \
+// The original is found before main, since a signal handler could not do it. The label keeps the
+// definition apart from what the headers declare, which varies with _FORTIFY_SOURCE.
+#define WEFT_DEFINE_SYMBOL(binding, symbol, Result, name, parameters)                   \
+  [[gnu::weak]] Result intercepted_##name parameters asm("__interceptor_" symbol);      \
+  static constinit Original<Result parameters> real_##name(symbol, intercepted_##name); \
+  [[gnu::constructor]] static void find_real_##name() { real_##name.find(); }           \
+  [[gnu::used, gnu::noinline, gnu::visibility("default"),                               \
+    binding]] Result own_##name parameters asm(symbol);                                 \
   Result own_##name parameters
 
-#define WEFT_STAND_IN(Result, name, parameters) WEFT_STAND_IN_AS(#name, Result, name, parameters)
+// Starts the definition of a C function, in which real_<name> is the original.
+#define WEFT_STAND_IN(Result, name, parameters) \
+  WEFT_DEFINE_SYMBOL(, #name, Result, name, parameters)
+
+// The same for libstdc++. It gives way to a definition that is linked statically.
+#define WEFT_CXX_STAND_IN(symbol, Result, name, parameters) \
+  WEFT_DEFINE_SYMBOL(gnu::weak, symbol, Result, name, parameters)
 
 // A stand-in that only makes a check first.
 #define WEFT_CHECKED(Result, name, parameters, arguments, check) \
@@ -63,4 +69,5 @@ class Original {
   WEFT_CHECKED(Result, name, __VA_ARGS__)     \
   WEFT_CHECKED(Result, name##64, __VA_ARGS__)
 
+// NOLINTEND(misc-use-internal-linkage)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -33,10 +33,12 @@ using testing::ContainsRegex;
 
 using Body = std::function<void()>;
 
-std::string report_of(const Body& body) { return find(body, {.runs = 50}).report; }
+std::string report_of(const Body& body) {
+  return find([&] { body(); }, {.runs = 50}).report;
+}
 
 std::string trap_of(const Body& body) {
-  const Finding finding = find(body);
+  const Finding finding = find([&] { body(); });
   return kind_of(finding) == FailureKind::trap ? finding.run.failure->message
                                                : "no trap: " + finding.report;
 }
@@ -175,12 +177,12 @@ TEST(RealThings, FilesAndSocketsFailTheRun) {
                  {opens_a_file, [] { std::fclose(std::fopen("/dev/null", "r")); },
                   [] { close(open("/dev/null", O_RDONLY)); },
                   [] { close(openat64(AT_FDCWD, "/dev/null", O_RDONLY)); },
-                  [] { std::ignore = std::filesystem::exists("/dev/null"); }});
+                  [] { EXPECT_TRUE(std::filesystem::exists("/dev/null")); }});
   expect_refused("real directory", "weft::list_directory", {[] { closedir(opendir("/dev")); }});
   expect_refused("real socket", "weft::TcpStream", {[] { close(socket(AF_UNIX, SOCK_DGRAM, 0)); }});
   expect_refused("real host", "weft::look_up_host", {[] {
                    addrinfo* found = nullptr;
-                   getaddrinfo(nullptr, nullptr, nullptr, &found);
+                   std::ignore = getaddrinfo(nullptr, nullptr, nullptr, &found);
                  }});
   EXPECT_THAT(report_of(opens_a_file), HasSubstr("/dev/null"));
 }
