@@ -53,13 +53,20 @@ std::string output_of(std::vector<std::string> command) {
 
 std::vector<SourceFrame> symbolise(const std::string& module,
                                    std::span<const std::uintptr_t> offsets) {
-  std::vector<std::string> command = {
-      "addr2line", "--functions", "--inlines", "--exe",
-      module.empty() ? fmt::format("/proc/{}/exe", getpid()) : module};
+  const std::string file = module.empty() ? fmt::format("/proc/{}/exe", getpid()) : module;
+  std::vector<std::string> command = {"", "-f", "-i", "-e", file};
   for (const std::uintptr_t offset : offsets) command.push_back(fmt::format("{:#x}", offset));
 
+  std::string output;
+  // GNU's misses what Clang has inlined.
+  for (const char* program : {"llvm-addr2line", "addr2line"}) {
+    command[0] = program;
+    output = output_of(command);
+    if (!output.empty()) break;
+  }
+
   std::vector<SourceFrame> frames;
-  std::istringstream lines(output_of(std::move(command)));
+  std::istringstream lines(output);
   for (SourceFrame frame; std::getline(lines, frame.symbol) && std::getline(lines, frame.place);) {
     if (frame.symbol == "??") frame.symbol.clear();
     frame.place = frame.place.substr(0, frame.place.find(" (discriminator"));
