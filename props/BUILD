@@ -4,8 +4,8 @@ load("//tools:rules.bzl", "weft_library")
 weft_library(
     name = "props",
     testonly = True,
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]) + [":timeline_assets"],
+    hdrs = glob(["**/*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//runtime",
@@ -13,7 +13,20 @@ weft_library(
         "//sim",
         "//tools/libraries:fmt",
         "//tools/libraries:gtest",
+        "//tools/libraries:json",
         "//tools/libraries:rapidcheck",
     ],
     alwayslink = True,
+)
+
+genrule(
+    name = "timeline_assets",
+    srcs = glob([
+        "timeline/*.css",
+        "timeline/*.html",
+        "timeline/*.js",
+    ]),
+    outs = ["timeline/assets.cc"],
+    cmd = "$(location timeline/embed.sh) $(SRCS) >$@",
+    tools = ["timeline/embed.sh"],
 )

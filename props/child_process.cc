@@ -44,23 +44,23 @@ void flush_output() {
   std::fflush(nullptr);
 }
 
-std::chrono::seconds cpu_time(pid_t process) {
+std::chrono::nanoseconds cpu_time(pid_t process) {
   clockid_t clock{};
   timespec time{};
   if (clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 // Returns false if the child hangs. `lifeline` closes when it dies.
 bool await_end(pid_t child, const File& lifeline, const std::function<std::uint64_t()>& progress,
-               std::chrono::seconds patience) {
-  constexpr int kLookEveryMs = 1000;
+               std::chrono::milliseconds patience) {
+  const int look_every_ms = static_cast<int>(patience.count() / 10);
   constexpr int kLooksAsleep = 60;
   std::uint64_t seen = progress();
-  std::chrono::seconds cpu_then = 0s;
+  std::chrono::nanoseconds cpu_then = 0s;
   for (int looks = 0; looks < kLooksAsleep; ++looks) {
     pollfd watch{.fd = lifeline.number, .events = POLLIN};
-    if (poll(&watch, 1, kLookEveryMs) > 0) return true;
+    if (poll(&watch, 1, look_every_ms) > 0) return true;
     if (const std::uint64_t now = progress(); std::exchange(seen, now) != now) {
       looks = 0;
       cpu_then = cpu_time(child);
@@ -104,7 +104,7 @@ SharedMemory::~SharedMemory() { munmap(start_, size_); }
 
 ChildEnd run_in_child(const std::function<void()>& job,
                       const std::function<std::uint64_t()>& progress,
-                      std::chrono::seconds patience) {
+                      std::chrono::milliseconds patience) {
   const File output(require(memfd_create("output", MFD_CLOEXEC), "memfd_create"));
   require(fcntl(output.number, F_SETFL, O_APPEND), "fcntl");
   std::array<int, 2> ends{};
@@ -131,6 +131,26 @@ ChildEnd run_in_child(const std::function<void()>& job,
   }
   end.output = read_end(output);
   return end;
+}
+
+BackgroundChild::BackgroundChild(const std::function<void()>& job)
+    : id_((flush_output(), require(fork(), "fork"))) {
+  if (id_ != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Nothing may unwind into the parent's code.
+  [&]() noexcept { job(); }();
+  exit_child();
+}
+
+BackgroundChild::~BackgroundChild() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+bool BackgroundChild::has_ended() {
+  if (id_ != 0 && waitpid(id_, nullptr, WNOHANG) != 0) id_ = 0;
+  return id_ == 0;
 }
 
 void exit_child() {

@@ -1,6 +1,8 @@
 // Running code in a forked child, whatever it may do to itself.
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -38,7 +40,21 @@ struct ChildEnd {
 // shared memory) stands still for `patience` of the child's CPU time, or for much longer asleep.
 ChildEnd run_in_child(const std::function<void()>& job,
                       const std::function<std::uint64_t()>& progress,
-                      std::chrono::seconds patience);
+                      std::chrono::milliseconds patience);
+
+// A child that calls `job` while the parent goes on. Destroying it kills it.
+class BackgroundChild {
+ public:
+  explicit BackgroundChild(const std::function<void()>& job);
+  BackgroundChild(const BackgroundChild&) = delete;
+  BackgroundChild& operator=(const BackgroundChild&) = delete;
+  ~BackgroundChild();
+
+  bool has_ended();
+
+ private:
+  pid_t id_;
+};
 
 // For the child.
 [[noreturn]] void exit_child();

@@ -141,7 +141,7 @@ Cluster::~Cluster() {
 Node Cluster::add(NodeOptions options, std::function<void()> entry, Site site) {
   options.name = detail::trim(options.name);
   const std::string& name = options.name;
-  if (name.empty() || Address::parse(name, 0) || sim::fold_case(name) == "localhost" ||
+  if (name.empty() || Address::parse(name, 0) || detail::fold_case(name) == "localhost" ||
       world().find_machine(name) != nullptr) {
     trap(fmt::format("a node cannot be called '{}': it needs a name of its own", name), site);
   }

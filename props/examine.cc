@@ -2,144 +2,168 @@
 
 #include <fmt/format.h>
 
-#include "weft/props/shrink.h"
-#include "weft/props/strategies.h"
+#include "weft/props/campaign.h"
+#include "weft/props/explorer.h"
+#include "weft/props/witness.h"
 
 namespace weft::props {
 namespace {
 
-// A shell takes no longer word.
-constexpr std::size_t kLongestToken = 100'000;
-// A search's report fits a screen. Whoever replays wants the whole story.
-constexpr std::size_t kEventsOnAScreen = 16;
-constexpr std::size_t kEventsInAReplay = 500;
+// Follows a schedule for so many choices, and then a strategy.
+class Detour final : public sim::Chooser {
+ public:
+  Detour(const Schedule& schedule, std::uint32_t choices, std::uint64_t seed)
+      : steering_(schedule), walk_(seed), choices_(choices) {}
 
-std::uint32_t hash_arguments(const std::vector<std::string>& arguments) {
-  return sim::hash_text(fmt::format("{}", fmt::join(arguments, "\n"))) >> 48U;
+  sim::Candidate* pick(const sim::Decision& decision) override { return next().pick(decision); }
+  std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) override {
+    return next().draw(key, bound);
+  }
+  std::optional<Fault> strike(sim::ChoiceKey key, Faults possible) override {
+    return next().strike(key, possible);
+  }
+  std::uint32_t made() const { return made_; }
+
+ private:
+  // It leaves the schedule for a few choices only, since much of what follows may still apply.
+  sim::Chooser& next() {
+    const std::uint32_t number = made_++;
+    return number >= choices_ && number - choices_ < length_ ? static_cast<Chooser&>(walk_)
+                                                             : steering_;
+  }
+
+  Steering steering_;
+  RandomWalk walk_;
+  std::uint32_t choices_;
+  std::uint32_t length_ = 1U << sim::scramble(choices_) % 8;
+  std::uint32_t made_ = 0;
+};
+
+// The latest run of the sandbox, whatever chose it.
+Token token_of_choices(const Examination& examination, Sandbox& sandbox, const Seed& seed,
+                       std::vector<std::uint32_t> path = {}) {
+  return {.property = examination.name_hash,
+          .seed = {seed.value, seed.size, 0},
+          .path = std::move(path),
+          .schedule = sandbox.schedule()};
 }
 
-TracedRun trace(Sandbox& sandbox, const rc::Shrinkable<Case>& arguments, const Token& token) {
-  if (token.seed.horizon != 0) return sandbox.trace(arguments, SeededStrategy(token.seed).get());
-  Steering steering(token.schedule);
-  return sandbox.trace(arguments, steering);
+// The program may have changed, so it steers as far as it applies, and then looks nearby.
+std::optional<Finding> retry(const Examination& examination, Token saved) {
+  constexpr std::uint64_t kRunsNearby = 200;
+  Sandbox sandbox(examination.subject.options);
+  const rc::Shrinkable<Case> arguments = follow_path(examination.subject, saved);
+  if (saved.seed.horizon != 0) saved.schedule = trace(sandbox, arguments, saved).schedule;
+  std::uint32_t length = 0;
+  const Sandbox::Verdict verdict = sandbox.run_batch(0, [&](std::uint64_t run) {
+    if (run > kRunsNearby) return false;
+    const std::uint64_t seed = sim::combine(saved.seed.value, run);
+    Detour detour(saved.schedule, length == 0 ? UINT32_MAX : seed % length, seed);
+    sandbox.execute(arguments.value(), detour);
+    length = std::max(length, detour.made());
+    return true;
+  });
+  if (!verdict.failure) return std::nullopt;
+  return explain(examination, sandbox,
+                 token_of_choices(examination, sandbox, saved.seed, saved.path), verdict,
+                 verdict.attempt == 0 ? "failed as it was saved" : "failed near a saved failure");
 }
 
-// Runs what `token` names so far, alone in a fresh process, and completes the token.
-Finding witness(Sandbox& sandbox, const rc::Shrinkable<Case>& arguments, Token token) {
-  Finding finding{.run = trace(sandbox, arguments, token),
-                  .arguments = arguments.value().show_arguments()};
-  token.arguments = hash_arguments(finding.arguments);
-  token.fingerprint = Fingerprint::of(finding.run.events);
-  finding.token = token.to_string();
+Finding conclude(const Examination& examination, const Coverage& coverage) {
+  Finding finding{.runs = coverage.runs};
+  const std::string& test = examination.address.test;
+  std::string unmet;
+  for (const auto& [words, times] : coverage.claims) unmet += times == 0 ? "\n  " + words : "";
+  if (!coverage.has_checked) {
+    finding.report = test + " checked nothing: every run was discarded or skipped.";
+  } else if (!unmet.empty()) {
+    finding.report =
+        fmt::format("{} passed {} runs, but in none of them did this sometimes() hold:{}", test,
+                    finding.runs, unmet);
+  }
   return finding;
 }
 
-bool shows(const Finding& finding, const Failure& failure) {
-  return finding.run.failure && failure.is_reproduced_by(*finding.run.failure);
+Finding search_briefly(const Examination& examination, const Budget& budget) {
+  Search search(examination.subject, budget);
+  const Sandbox::Verdict verdict = search.run_from(0);
+  if (!verdict.failure) {
+    Coverage coverage = search.coverage();
+    coverage.runs = verdict.attempt;
+    return conclude(examination, coverage);
+  }
+  Finding finding = explain(examination, search.sandbox,
+                            {.property = examination.name_hash, .seed = search.sandbox.seed()},
+                            verdict, fmt::format("failed in run {}", verdict.attempt + 1));
+  finding.runs = verdict.attempt + 1;
+  return finding;
 }
 
-void write_report(Finding& finding, const Examination& examination, const std::string& headline,
-                  std::size_t most_events = kEventsOnAScreen) {
-  finding.report = fmt::format(
-      "{} {}\n\n{}Replay it:\n  {}", examination.address.test, headline,
-      describe_run(finding.run, examination.subject.parameters, finding.arguments, most_events),
-      replay_command(examination.address, finding.token));
+Finding search_at_length(const Examination& examination, const Budget& budget) {
+  const auto [groups, coverage] = run_campaign(examination.subject, budget, examination.announce);
+  examination.announce(fmt::format("Searched in {} processes, and found {} causes of failure:\n{}",
+                                   budget.jobs, groups.size(), coverage.to_string()));
+  if (groups.empty()) return conclude(examination, coverage);
+  Finding all;
+  for (const Group& group : groups) {
+    Sandbox sandbox(examination.subject.options);
+    const Finding one =
+        explain(examination, sandbox, {.property = examination.name_hash, .seed = group.seed},
+                {.failure = group.failure},
+                fmt::format("failed in {} of {} runs", group.count, coverage.runs));
+    all.report.empty() ? void(all = one) : void(all.report += "\n\n" + one.report);
+  }
+  all.runs = coverage.runs;
+  return all;
 }
 
-Finding explain(const Examination& examination, Sandbox& sandbox, const Sandbox::Verdict& verdict,
-                const Failure& failure) {
-  const Seed seed = sandbox.seed();
-  const rc::Shrinkable<Case> arguments = generate(examination.subject, seed);
-  const std::string when = fmt::format("failed in run {}", verdict.attempt + 1);
-  Finding original = witness(sandbox, arguments, {.property = examination.name_hash, .seed = seed});
-  if (!shows(original, failure)) {
-    original.run = {.failure = failure, .output = verdict.output};
-    original.report = fmt::format(
-        "{} {}, but not when that run was repeated alone: it depends on state that earlier runs "
-        "left behind, or on something outside the simulator.\n\n{}",
-        examination.address.test, when,
-        describe_run(original.run, examination.subject.parameters, original.arguments, 0));
-    return original;
+Finding search_exhaustively(const Examination& examination, const Budget& budget) {
+  const Subject& subject = examination.subject;
+  const Exhaustive& limits = *subject.options.exhaustive;
+  Sandbox sandbox(subject.options);
+  Explorer explorer(limits, subject.options.step_limit);
+  SeedSource seeds(budget.seed);
+  std::uint64_t runs = 0;
+  for (std::uint64_t index = 0; index < (subject.cases ? subject.options.runs : 1); ++index) {
+    Seed seed;
+    seeds.fill(index, seed);
+    const Case test = generate(subject, seed).value();
+    const Sandbox::Verdict verdict = sandbox.run_batch(0, [&](std::uint64_t run) {
+      if (run == 0) explorer.restart();
+      return explorer.next_path() && run < limits.most_runs &&
+             (sandbox.execute(test, explorer, run == 0), true);
+    });
+    runs += verdict.attempt;
+    if (verdict.failure) {
+      Finding finding =
+          explain(examination, sandbox, token_of_choices(examination, sandbox, seed), verdict,
+                  fmt::format("failed in run {} of an exhaustive search", runs + 1));
+      finding.runs = runs + 1;
+      return finding;
+    }
+    if (!explorer.has_finished()) {
+      return {.runs = runs,
+              .report = fmt::format("The exhaustive search of {} did not finish in {} runs, none "
+                                    "of which failed. Bound its "
+                                    "preemptions, make it smaller, or raise most_runs.",
+                                    examination.address.test, limits.most_runs)};
+    }
   }
-  examination.announce(
-      fmt::format("Shrinking a failure. Unshrunk, it is WEFT_REPLAY={}", original.token));
-
-  const Counterexample small =
-      shrink(sandbox, {arguments, {}, original.run.schedule, failure}, seed);
-  Finding shrunk = witness(sandbox, small.arguments,
-                           {.property = examination.name_hash,
-                            .seed = {seed.value, seed.size, 0},
-                            .path = small.path,
-                            .schedule = small.schedule});
-  if (!shows(shrunk, small.failure) || shrunk.token.size() > kLongestToken) {
-    write_report(original, examination, when + ", and could not be shrunk.");
-    return original;
-  }
-  write_report(shrunk, examination,
-               fmt::format("{}. Shrunk to {}:", when, describe_schedule(shrunk.run.schedule)));
-  return shrunk;
-}
-
-std::optional<rc::Shrinkable<Case>> find_arguments(const Subject& subject, const Token& token) {
-  rc::Shrinkable<Case> arguments = generate(subject, token.seed);
-  for (const std::uint32_t index : token.path) {
-    auto next = rc::seq::at(arguments.shrinks(), index);
-    if (!next) return std::nullopt;
-    arguments = std::move(*next);
-  }
-  if (hash_arguments(arguments.value().show_arguments()) != token.arguments) return std::nullopt;
-  return arguments;
+  examination.announce(fmt::format("The exhaustive search finished, in {} runs.", runs));
+  Coverage coverage = sandbox.coverage();
+  coverage.runs = runs;
+  return conclude(examination, coverage);
 }
 
 }  // namespace
 
 Finding examine(const Examination& examination, const Budget& budget) {
-  Sandbox sandbox(examination.subject.options);
-  const Sandbox::Verdict verdict = search(examination.subject, sandbox, budget);
-  if (verdict.failure) {
-    Finding finding = explain(examination, sandbox, verdict, *verdict.failure);
-    finding.runs = verdict.attempt + 1;
-    return finding;
+  for (const Token& saved : examination.saved) {
+    if (std::optional<Finding> finding = retry(examination, saved)) return std::move(*finding);
   }
-  Finding finding{.runs = verdict.attempt};
-  if (!sandbox.has_checked()) {
-    finding.report =
-        examination.address.test + " checked nothing: every run was discarded or skipped.";
-  } else if (const std::vector<std::string> unmet = sandbox.unmet_claims(); !unmet.empty()) {
-    finding.report =
-        fmt::format("{} passed {} runs, but in none of them did this sometimes() hold:\n  {}",
-                    examination.address.test, finding.runs, fmt::join(unmet, "\n  "));
-  }
-  return finding;
-}
-
-Finding replay(const Examination& examination, const Token& token) {
-  const std::string& test = examination.address.test;
-  const auto arguments = find_arguments(examination.subject, token);
-  if (!arguments) {
-    return {.report = fmt::format("The replay of {} diverged at step 0: its arguments are no "
-                                  "longer generated as they were.",
-                                  test)};
-  }
-
-  Sandbox sandbox(examination.subject.options);
-  Finding finding{.run = trace(sandbox, *arguments, token),
-                  .arguments = arguments->value().show_arguments(),
-                  .token = token.to_string()};
-  if (const auto where = token.fingerprint.divergence(finding.run)) {
-    finding.report = fmt::format(
-        "The replay of {} diverged {}. The program has changed, so search again without "
-        "WEFT_REPLAY. This run {}:\n\n{}",
-        test, *where, finding.run.failure ? "failed" : "passed",
-        describe_run(finding.run, examination.subject.parameters, finding.arguments,
-                     kEventsOnAScreen));
-  } else if (finding.run.failure) {
-    write_report(
-        finding, examination,
-        fmt::format("failed in a replay, with {}:", describe_schedule(finding.run.schedule)),
-        kEventsInAReplay);
-  }
-  return finding;
+  if (examination.subject.options.exhaustive) return search_exhaustively(examination, budget);
+  return budget.jobs == 0 ? search_briefly(examination, budget)
+                          : search_at_length(examination, budget);
 }
 
 }  // namespace weft::props

@@ -17,6 +17,7 @@ struct Examination {
   std::uint32_t name_hash = 0;
   // Gets what must be seen even if the test is killed later.
   std::function<void(const std::string&)> announce = [](const std::string& /*line*/) {};
+  std::vector<Token> saved;  // They run first.
 };
 
 struct Finding {
@@ -31,6 +32,8 @@ struct Finding {
 
 Finding examine(const Examination& examination, const Budget& budget);
 
-Finding replay(const Examination& examination, const Token& token);
+// With `stop_at` it runs in this process, for a debugger, and never returns: see Sandbox::debug().
+Finding replay(const Examination& examination, const Token& token,
+               std::optional<std::uint64_t> stop_at = std::nullopt);
 
 }  // namespace weft::props

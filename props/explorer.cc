@@ -29,6 +29,7 @@ struct Explorer::Progress {
   std::uint32_t search;  // Visits of earlier ones do not count.
   std::size_t visit_count;
   std::size_t table_size;
+  bool has_finished;
   // Stale values make many more states, so they are left out until the program is seen to allow
   // them.
   bool has_weak_orders;
@@ -49,7 +50,7 @@ void Explorer::restart() {
   progress_ = {.search = progress_.search + 1, .table_size = kFirstVisits};
 }
 
-std::uint64_t Explorer::runs() const { return progress_.runs; }
+bool Explorer::has_finished() const { return progress_.has_finished; }
 
 bool Explorer::next_path() {
   if (progress_.has_weak_orders && !progress_.models_them) {
@@ -60,6 +61,7 @@ bool Explorer::next_path() {
   std::size_t& size = progress_.path_size;
   if (progress_.runs != 0) {
     while (size != 0 && path[size - 1].taken + 1 == path[size - 1].count) --size;
+    progress_.has_finished = size == 0;
     if (size == 0) return false;
     ++path[size - 1].taken;
   }

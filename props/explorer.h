@@ -23,8 +23,7 @@ class Explorer final : public sim::Chooser {
   void restart();
   // Call before each run. Returns false if every path has been taken.
   bool next_path();
-  // Since the restart.
-  std::uint64_t runs() const;
+  bool has_finished() const;
 
   sim::Candidate* pick(const sim::Decision& decision) override;
   std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) override;

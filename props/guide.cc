@@ -33,6 +33,11 @@ struct Register {
     }
   }
 
+  void clear() {
+    std::fill_n(slots.begin(), table_size(), 0);
+    count = doublings = 0;
+  }
+
   void grow() {
     std::fill_n(slots.begin(), table_size(), 0);
     ++doublings;
@@ -63,6 +68,7 @@ struct State {
 
 struct Guide::Knowledge {
   decltype(Seed::aim) contended;
+  std::uint32_t horizon;
   std::uint32_t untried_races;
   std::uint32_t parent_count;
   Register<Race, kMostRaces> races;
@@ -75,7 +81,21 @@ Guide::Guide() : memory_(sizeof(Knowledge)), known_(memory_.as<Knowledge>().fron
 std::size_t Guide::races() const { return known_.races.count; }
 std::size_t Guide::states() const { return known_.states.count; }
 
-bool Guide::plan(std::uint64_t run, Seed& seed) {
+void Guide::forget(std::uint32_t horizon) {
+  known_.contended.keep_first(0);
+  known_.horizon = horizon;
+  known_.untried_races = known_.parent_count = 0;
+  known_.races.clear();
+  known_.states.clear();
+}
+
+// Rounded up, so that it is never 0.
+void Guide::note_length(std::uint32_t decisions) {
+  known_.horizon = (3 * known_.horizon + decisions + 3) / 4;
+}
+
+bool Guide::plan(std::uint64_t run, Seed& seed, std::optional<Method> only_method) {
+  seed.horizon = known_.horizon;
   enum Turn : std::uint8_t { kWalk, kPct, kPos, kSurw, kPostpone, kMutate };
   constexpr std::array kTurns = {kPos,  kWalk, kPct, kPostpone, kMutate,
                                  kSurw, kWalk, kPct, kMutate};
@@ -87,11 +107,13 @@ bool Guide::plan(std::uint64_t run, Seed& seed) {
   Turn turn = kTurns.at(run % kTurns.size());
   if (is_opening && known_.untried_races != 0 && run % 8 != 0) turn = kPostpone;
 
+  if (only_method) turn = static_cast<Turn>(*only_method);
+
   if (turn == kPostpone && aim_at_a_race(seed, random)) return is_opening;
   if (turn == kMutate && mutate(seed, random)) return true;
   seed.method = turn <= kSurw ? static_cast<Method>(turn) : Method::pos;
   if (turn == kSurw) seed.aim = known_.contended;
-  return is_opening || turn == kPos;
+  return is_opening || run % kTurns.size() == 0;
 }
 
 // One of those that have been tried least.

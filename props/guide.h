@@ -15,9 +15,13 @@ class Guide {
  public:
   Guide();
 
-  // Completes a seed whose value, size and horizon are set, or replaces it with a mutation of an
+  // Starts afresh, expecting runs of so many decisions.
+  void forget(std::uint32_t horizon);
+
+  // Completes a seed whose value and size are set, or replaces it with a mutation of an
   // earlier one. Returns whether the run is to be surveyed.
-  bool plan(std::uint64_t run, Seed& seed);
+  bool plan(std::uint64_t run, Seed& seed, std::optional<Method> only_method);
+  void note_length(std::uint32_t decisions);
 
   // For a survey.
 

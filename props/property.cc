@@ -1,13 +1,17 @@
 // Where the harness meets GoogleTest and Bazel.
 #include "weft/props/property.h"
 
+#include <sched.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
 
 #include <fmt/core.h>
 
+#include "weft/props/artifacts.h"
 #include "weft/props/examine.h"
+#include "weft/props/saved_failure.h"
 #include "weft/props/settings.h"
 #include "weft/sim/random.h"
 
@@ -19,6 +23,25 @@ using std::chrono::steady_clock;
 void print_now(const std::string& line) {
   fmt::print("{}\n", line);
   std::fflush(stdout);
+}
+
+const std::vector<std::string>& all_tests() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    const testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+    for (int i = 0; i < tests.total_test_suite_count(); ++i) {
+      const testing::TestSuite& suite = *tests.GetTestSuite(i);
+      for (int j = 0; j < suite.total_test_count(); ++j)
+        all.push_back(fmt::format("{}.{}", suite.name(), suite.GetTestInfo(j)->name()));
+    }
+    return all;
+  }();
+  return names;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 // What the properties of one test program share.
@@ -40,11 +63,11 @@ class Session final : public testing::EmptyTestEventListener {
       GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << settings_.error();
     }
     const std::string name = fmt::format("{}.{}", test->test_suite_name(), test->name());
-    const std::uint64_t name_hash = sim::combine(sim::hash_text(name), checks_in_test_++);
-    const Examination examination{subject,
-                                  {settings_->target, program_invocation_name, name},
-                                  static_cast<std::uint32_t>(name_hash),
-                                  print_now};
+    const std::uint64_t name_hash = hash_of_property(name, checks_in_test_++);
+    Examination examination{subject,
+                            {settings_->target, program_invocation_name, name},
+                            static_cast<std::uint32_t>(name_hash),
+                            print_now};
 
     Finding finding;
     if (const std::optional<Token>& token = settings_->replay) {
@@ -52,8 +75,16 @@ class Session final : public testing::EmptyTestEventListener {
         GTEST_SKIP() << "WEFT_REPLAY is for another property";
       }
       has_replayed_ = true;
-      finding = replay(examination, *token);
+      finding = replay(examination, *token, settings_->stop_at);
+      if (finding.run.failure)
+        print_now(
+            write_artifacts(finding, examination.address, site.file_name(), settings_->outputs));
     } else {
+      const auto saved = load_saved_failures(site.file_name(), all_tests());
+      if (!saved) GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << saved.error();
+      for (const SavedFailure& each : *saved) {
+        if (each.token.property == examination.name_hash) examination.saved.push_back(each.token);
+      }
       finding = examine(examination, budget_for(subject.options, name_hash));
       if (settings_->runs || settings_->time) print_now(fmt::format("Made {} runs.", finding.runs));
       testing::Test::RecordProperty("runs", std::to_string(finding.runs));
@@ -65,6 +96,15 @@ class Session final : public testing::EmptyTestEventListener {
   }
 
  private:
+  // In a long search each shard runs every property, with seeds of its own.
+  Session() {
+    if (!settings_ || !settings_->is_long()) return;
+    // NOLINTBEGIN(concurrency-mt-unsafe): this is before main().
+    unsetenv("GTEST_TOTAL_SHARDS");
+    unsetenv("GTEST_SHARD_INDEX");
+    // NOLINTEND(concurrency-mt-unsafe)
+  }
+
   void OnTestProgramStart(const testing::UnitTest& /*tests*/) override {
     if (settings_ && settings_->seed_is_random) {
       print_now(fmt::format("Searching with WEFT_SEED={}", settings_->seed));
@@ -96,6 +136,10 @@ class Session final : public testing::EmptyTestEventListener {
                       sim::combine(sim::combine(name_hash, settings.seed), settings.repetition)};
     budget.most_runs = settings.runs.value_or(
         settings.time ? std::numeric_limits<std::uint64_t>::max() : options.runs);
+    if (settings.is_long()) {
+      budget.jobs = settings.jobs.value_or(usable_cores());
+      if (settings.shard != 0) budget.seed = sim::combine(~budget.seed, settings.shard);
+    }
     // The clock may cut short only what the settings have added.
     budget.least_runs = std::min(options.runs, budget.most_runs);
     const steady_clock::time_point now = steady_clock::now();

@@ -58,27 +58,34 @@ std::string describe_arguments(const std::string& parameters,
   return text;
 }
 
-// Starting, ending and moving bytes seldom explain a failure. What tasks tell each other does.
-bool is_plumbing(const TracedEvent& event) {
-  return !event.departs && (event.what.contains("Socket#") || event.what == "end" ||
-                            event.what.starts_with("spawn") || event.what.starts_with("join"));
+// Starting, ending and waiting seldom explain a failure. What tasks tell each other does, and where
+// there are faults, that is what nodes send and write, and not what they lock.
+bool is_plumbing(const TracedEvent& event, bool has_faults) {
+  const std::string_view what = event.what;
+  if (event.departs) return false;
+  if (what == "end" || what == "sleep" || what.starts_with("spawn") || what.starts_with("join"))
+    return true;
+  return has_faults ? what.contains("lock Mutex#") ||
+                          (what.contains("Socket#") && !what.starts_with("send"))
+                    : what.contains("Socket#");
 }
 
-// Those nearest to the end or to a departure, in order.
+// Those nearest to the end, a departure or a fault, in order.
 std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*>& events,
                                             std::size_t most) {
   constexpr std::size_t kPlumbingPenalty = 8;
+  const bool has_faults = std::ranges::any_of(events, &TracedEvent::is_fault);
   std::vector<std::pair<std::size_t, std::size_t>> by_distance(events.size());
   std::size_t distance = 0;
   for (std::size_t i = events.size(); i-- > 0; ++distance) {
-    if (events[i]->departs) distance = 0;
+    if (events[i]->departs || events[i]->is_fault) distance = 0;
     by_distance[i] = {distance, events.size() - i};
   }
   distance = events.size();
   for (std::size_t i = 0; i < events.size(); ++i, ++distance) {
-    if (events[i]->departs) distance = 0;
+    if (events[i]->departs || events[i]->is_fault) distance = 0;
     by_distance[i].first = std::min(by_distance[i].first, distance);
-    if (is_plumbing(*events[i])) {
+    if (is_plumbing(*events[i], has_faults)) {
       by_distance[i].first = kPlumbingPenalty * (by_distance[i].first + 1);
     }
   }

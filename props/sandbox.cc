@@ -2,10 +2,12 @@
 
 #include <array>
 #include <atomic>
+#include <csignal>
 
 #include <fmt/core.h>
 #include <gtest/gtest-spi.h>
 
+#include "weft/props/strategies.h"
 #include "weft/runtime/fiber.h"
 #include "weft/runtime/memory/sanitizers.h"
 #include "weft/runtime/platform/text.h"
@@ -22,7 +24,8 @@ namespace {
 using namespace std::chrono_literals;
 using sim::FailureKind;
 
-constexpr std::chrono::seconds kPatience = 10s;
+constexpr std::chrono::milliseconds kPatience = 10s;
+constexpr std::chrono::milliseconds kShortPatience = 100ms;
 constexpr std::size_t kDeparturesPerStep = 4;
 constexpr std::size_t kEventsPerStep = 4;
 constexpr std::uint64_t kLargestStepLimit = 100'000'000;
@@ -31,23 +34,8 @@ constexpr std::uint64_t kRunsBetweenDiscards = 4096;
 // Dead nodes free nothing, so past either of these a new child takes over.
 constexpr std::size_t kMostAbandonedThreads = 4096;
 constexpr std::size_t kMostGrowth = std::size_t{32} * 1024 * 1024;
-constexpr std::size_t kMostClaims = 4096;
 
-// Text of bounded length, which can lie in shared memory.
-template <std::size_t kSize>
-class Text {
- public:
-  void assign(std::string_view text) {
-    constexpr std::string_view kCut = "...";
-    size_ = text.copy(bytes_.data(), kSize);
-    if (text.size() > kSize) kCut.copy(bytes_.end() - kCut.size(), kCut.size());
-  }
-  std::string str() const { return {bytes_.data(), size_}; }
-
- private:
-  std::size_t size_;
-  std::array<char, kSize> bytes_;
-};
+constexpr std::string_view kLeak = "leak: memory was never freed";
 
 // Sees every GoogleTest assertion, in whichever fiber.
 class AssertionHook final : public testing::ScopedFakeTestPartResultReporter {
@@ -106,14 +94,9 @@ struct Sandbox::Shared {
   Text<256> site;
   Text<8192> message;
 
-  // A table with open addressing.
-  struct Claim {
-    std::uint64_t hash;  // 0 in a free place.
-    bool has_held;
-    Text<256> words;
-  };
-  std::array<Claim, kMostClaims> claims;
-  std::size_t claim_count;
+  double simulated_seconds;
+  decltype(Coverage::faults) faults;
+  Claims claims;
 };
 
 struct Sandbox::SharedEvent {
@@ -122,8 +105,11 @@ struct Sandbox::SharedEvent {
   std::uint64_t digest;
   bool is_internal;
   bool departs;
-  Text<32> actor;
-  Text<64> what;
+  bool is_fault;
+  std::uint64_t cause;
+  Text<32> node;
+  Text<64> actor;
+  Text<96> what;
   Text<48> site;
 };
 
@@ -143,10 +129,10 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
            std::atomic_ref(shared_.earlier_steps).load(std::memory_order_relaxed) +
            std::atomic_ref(shared_.runs).load(std::memory_order_relaxed);
   };
-  for (;;) {
-    const Seed seed_at_start = shared_.seed;
+  for (std::optional<std::string> leak;;) {
     shared_.state = Shared::State::running;
-    ChildEnd end = run_in_child([&] { serve_batch(first, attempt); }, progress, kPatience);
+    ChildEnd end = run_in_child([&] { serve_batch(first, attempt); }, progress,
+                                is_impatient ? kShortPatience : kPatience);
     Verdict verdict{.attempt = shared_.attempt, .output = std::move(end.output)};
     if (shared_.state == Shared::State::spoilt) {
       first = shared_.attempt + 1;
@@ -154,7 +140,7 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
     }
     if (shared_.state == Shared::State::leaky) {  // Again, to find which run it was.
       looks_for_leaks_ = true;
-      shared_.seed = seed_at_start;
+      leak = std::move(verdict.output);
       continue;
     }
     if (shared_.state == Shared::State::failed) {
@@ -164,6 +150,9 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
                          "the run hangs: it loops or blocks without calling Weft"};
     } else if (shared_.state == Shared::State::running) {
       verdict.failure = {FailureKind::death, "the process " + end.how};
+    } else if (leak) {  // The search has not taken the same way again.
+      verdict.failure = {FailureKind::leak, std::string(kLeak)};
+      verdict.output = std::move(*leak);
     }
     return verdict;
   }
@@ -201,20 +190,39 @@ bool Sandbox::is_worn_out() {
          peak_resident_bytes() - first_size_ > kMostGrowth;
 }
 
-void Sandbox::execute(const Case& test, sim::Chooser& chooser) {
+void Sandbox::execute(const Case& test, sim::Chooser& chooser, bool repeats) {
   ++shared_.runs;
+  if (!repeats) [[likely]] {
+    return run_once(test, chooser, nullptr);
+  }
+  sim::Trail trail;
+  run_once(test, chooser, &trail);
+  if (left_fibers_behind_) return;
+  Steering steering(schedule());
+  trail.is_followed = is_second_run_ = true;
+  if (is_traced_) discard_output();
+  run_once(test, steering, &trail);
+  is_second_run_ = false;
+}
+
+void Sandbox::run_once(const Case& test, sim::Chooser& chooser, sim::Trail* trail) {
   shared_.earlier_steps += std::exchange(shared_.record.steps, 0);
   shared_.event_count = 0;
   const sim::Leftovers leftovers =
       sim::simulate({chooser, *this, shared_.record, options_.grain, options_.step_limit,
-                     is_traced_, !options_.own_runtime, options_.faults},
+                     is_traced_, !options_.own_runtime, options_.faults, trail},
                     [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
   abandoned_threads_ += leftovers.abandoned_threads;
+  shared_.simulated_seconds += std::chrono::duration<double>(leftovers.simulated_time).count();
+  for (const sim::Departure& each : shared_.record.departures.first(
+           options_.faults.empty() ? 0 : shared_.record.departure_count)) {
+    if (each.key.stream == sim::Stream::fault) ++shared_.faults.at(each.value - 1);
+  }
   if (!std::exchange(is_discarded_, false)) shared_.has_checked = true;
   if (left_fibers_behind_) return;
   if (looks_for_leaks_ && abandoned_threads_ == 0 && has_leaked_memory()) {
-    fail(FailureKind::leak, "leak: memory was never freed", {});
+    fail(FailureKind::leak, kLeak, {});
   }
   if (leftovers.open_descriptors != 0) {
     fail(FailureKind::leak,
@@ -273,6 +281,17 @@ void Sandbox::on_failure(FailureKind kind, std::string_view message, Site site) 
 }
 
 void Sandbox::fail(FailureKind kind, std::string_view message, std::string_view site) {
+  if (is_second_run_ && kind != FailureKind::nondeterminism) {
+    fail(FailureKind::nondeterminism,
+         fmt::format("{}: only the second fails, at step {}:\n{}", sim::kNondeterminism,
+                     shared_.record.steps, message),
+         site);
+  }
+  if (is_debugged_) {
+    fmt::print(stderr, "The run fails at step {}: {}: {}\n", shared_.record.steps, site, message);
+    raise(SIGTRAP);
+    std::_Exit(EXIT_FAILURE);
+  }
   shared_.kind = kind;
   shared_.message.assign(message);
   shared_.site.assign(site);
@@ -281,34 +300,15 @@ void Sandbox::fail(FailureKind kind, std::string_view message, std::string_view 
 }
 
 void Sandbox::on_sometimes(bool holds, std::string_view claim, Site site) {
-  const std::uint64_t hash = sim::combine(std::hash<std::string_view>()(claim) ^
-                                              std::hash<std::string_view>()(site.file_name()),
-                                          site.line()) |
-                             1U;
-  std::size_t place = hash % kMostClaims;
-  while (shared_.claims.at(place).hash != hash && shared_.claims.at(place).hash != 0)
-    place = (place + 1) % kMostClaims;
-  Shared::Claim& entry = shared_.claims.at(place);
-  if (entry.hash == 0) {
-    if (++shared_.claim_count == kMostClaims)
-      detail::trap("a property can reach at most 4,095 different sometimes()", site);
-    entry.hash = hash;
-    entry.words.assign(fmt::format("{}: {}", detail::describe(site), claim));
-  }
-  entry.has_held |= holds;
-}
-
-std::vector<std::string> Sandbox::unmet_claims() const {
-  std::vector<std::string> unmet;
-  if (shared_.claim_count == 0) return unmet;
-  for (const Shared::Claim& claim : shared_.claims) {
-    if (claim.hash != 0 && !claim.has_held) unmet.push_back(claim.words.str());
-  }
-  std::ranges::sort(unmet);
-  return unmet;
+  shared_.claims.note(holds, claim, site);
 }
 
 void Sandbox::on_event(const sim::Event& event) {
+  if (stop_at_ && event.step >= *stop_at_) {
+    stop_at_.reset();
+    fmt::print(stderr, "Stopped at step {}: {} {}\n", event.step, event.actor, event.what);
+    raise(SIGTRAP);
+  }
   const std::span<SharedEvent> events = events_.as<SharedEvent>();
   if (shared_.event_count == events.size()) return;
   SharedEvent& kept = events[shared_.event_count];
@@ -317,6 +317,9 @@ void Sandbox::on_event(const sim::Event& event) {
   kept.digest = event.digest;
   kept.is_internal = event.is_internal;
   kept.departs = event.departs;
+  kept.is_fault = event.is_fault;
+  kept.cause = event.cause;
+  kept.node.assign(event.node);
   kept.actor.assign(event.actor);
   kept.what.assign(event.what);
   kept.site.assign(event.is_internal ? std::string() : detail::describe(event.site));
@@ -327,7 +330,7 @@ TracedRun Sandbox::trace(const rc::Shrinkable<Case>& test, sim::Chooser& chooser
   is_traced_ = true;
   shared_.event_count = shared_.record.departure_count = 0;
   Verdict verdict = run_batch(0, [&](std::uint64_t attempt) {
-    return attempt == 0 && (execute(test.value(), chooser), true);
+    return attempt == 0 && (execute(test.value(), chooser, true), true);
   });
   is_traced_ = false;
   TracedRun run{.failure = std::move(verdict.failure),
@@ -336,9 +339,24 @@ TracedRun Sandbox::trace(const rc::Shrinkable<Case>& test, sim::Chooser& chooser
                 .output = std::move(verdict.output)};
   for (const SharedEvent& event : events_.as<SharedEvent>().first(shared_.event_count)) {
     run.events.push_back({event.step, event.time, event.digest, event.actor.str(), event.what.str(),
-                          event.site.str(), event.is_internal, event.departs});
+                          event.site.str(), event.is_internal, event.departs, event.node.str(),
+                          event.is_fault});
+    const std::size_t cause = event.cause - 1;
+    if (cause < run.events.size() && run.events[cause].actor != run.events.back().actor)
+      run.events.back().cause = cause;
   }
   return run;
+}
+
+void Sandbox::debug(const rc::Shrinkable<Case>& test, sim::Chooser& chooser, std::uint64_t step) {
+  is_traced_ = is_debugged_ = true;
+  stop_at_ = step;
+  serve_batch(0, [&](std::uint64_t attempt) {
+    return attempt == 0 && (execute(test.value(), chooser), true);
+  });
+  fmt::print(stderr, "The run ended at step {}. With WEFT_BREAK set, no test passes.\n",
+             shared_.record.steps);
+  std::_Exit(EXIT_FAILURE);
 }
 
 Schedule Sandbox::schedule() const {
@@ -349,6 +367,13 @@ Schedule Sandbox::schedule() const {
 Seed& Sandbox::seed() { return shared_.seed; }
 std::uint64_t Sandbox::runs() const { return shared_.runs; }
 std::uint64_t Sandbox::steps() const { return shared_.earlier_steps + shared_.record.steps; }
-bool Sandbox::has_checked() const { return shared_.has_checked; }
+Coverage Sandbox::coverage() const {
+  return {.runs = runs(),
+          .steps = steps(),
+          .simulated_seconds = shared_.simulated_seconds,
+          .has_checked = shared_.has_checked,
+          .faults = shared_.faults,
+          .claims = shared_.claims.all()};
+}
 
 }  // namespace weft::props

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "weft/props/child_process.h"
+#include "weft/props/coverage.h"
 #include "weft/props/run.h"
 
 namespace weft::props {
@@ -25,10 +26,16 @@ class Sandbox final : private sim::Listener {
   // Calls attempt(first), attempt(first + 1) and so on in a child, until one returns false or its
   // run fails. An attempt calls execute() once, unless it returns false.
   Verdict run_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt);
-  void execute(const Case& test, sim::Chooser& chooser);
+  // A run that `repeats` is made twice, and fails if the second is not the same.
+  void execute(const Case& test, sim::Chooser& chooser, bool repeats = false);
 
   // One run, with its events.
   TracedRun trace(const rc::Shrinkable<Case>& test, sim::Chooser& chooser);
+
+  // The same in this process. It raises SIGTRAP at the first event from that step on, and at a
+  // failure, and then ends the process.
+  [[noreturn]] void debug(const rc::Shrinkable<Case>& test, sim::Chooser& chooser,
+                          std::uint64_t step);
 
   // Of the latest run.
   Schedule schedule() const;
@@ -39,9 +46,11 @@ class Sandbox final : private sim::Listener {
   // Of all runs so far.
   std::uint64_t runs() const;
   std::uint64_t steps() const;
-  bool has_checked() const;  // One of them was neither discarded nor skipped.
-  // Each sometimes() that they reached and never found to hold, with its place.
-  std::vector<std::string> unmet_claims() const;
+  Coverage coverage() const;
+  const PropertyOptions& options() const { return options_; }
+
+  // It takes a fraction of a second without a step for a hang.
+  bool is_impatient = false;
 
  private:
   struct Shared;
@@ -53,6 +62,7 @@ class Sandbox final : private sim::Listener {
   [[noreturn]] void fail(sim::FailureKind kind, std::string_view message, std::string_view site);
   void serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt);
   bool is_worn_out();
+  void run_once(const Case& test, sim::Chooser& chooser, sim::Trail* trail);
   void call_body(const Case& test);
   void run_on_fiber(const Case& test);
 
@@ -61,6 +71,9 @@ class Sandbox final : private sim::Listener {
   SharedMemory departures_;
   SharedMemory events_;
   Shared& shared_;
+  std::optional<std::uint64_t> stop_at_;
+  bool is_debugged_ = false;
+  bool is_second_run_ = false;
   bool is_traced_ = false;
   bool looks_for_leaks_ = false;  // After each run, and not only after a batch.
   bool is_discarded_ = false;

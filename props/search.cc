@@ -1,32 +1,13 @@
 #include "weft/props/search.h"
 
-#include "weft/props/strategies.h"
+#include "weft/props/survey.h"
 
 namespace weft::props {
 namespace {
 
 constexpr std::uint32_t kFirstHorizon = 16;
-
-// The seed of each run, from rapidcheck's generator. Any run's can be had without all before it.
-class SeedSource {
- public:
-  explicit SeedSource(std::uint64_t search_seed) : search_seed_(search_seed) {}
-
-  std::uint64_t of(std::uint64_t run) {
-    constexpr std::uint64_t kBlock = 256;
-    if (run != next_run_ || run % kBlock == 0) {
-      random_ = rc::Random({search_seed_, run / kBlock, 0, 0});
-      for (std::uint64_t skipped = 0; skipped < run % kBlock; ++skipped) random_.next();
-    }
-    next_run_ = run + 1;
-    return random_.next();
-  }
-
- private:
-  std::uint64_t search_seed_;
-  std::uint64_t next_run_ = 0;
-  rc::Random random_;
-};
+// So often, a run is made twice, to see that it repeats.
+constexpr std::uint64_t kRepeatEvery = 32;
 
 // Sizes climb again and again, so that small arguments, whose schedules are few, stay common.
 std::uint32_t size_of(std::uint64_t run) {
@@ -42,24 +23,47 @@ bool is_spent(const Budget& budget, std::uint64_t run) {
 
 }  // namespace
 
-Sandbox::Verdict search(const Subject& subject, Sandbox& sandbox, const Budget& budget) {
-  SeedSource seeds(budget.seed);
+// From rapidcheck's generator. Any run's can be had without all before it.
+void SeedSource::fill(std::uint64_t run, Seed& seed) {
+  constexpr std::uint64_t kBlock = 256;
+  if (run != next_run_ || run % kBlock == 0) {
+    random_ = rc::Random({search_seed_, run / kBlock, 0, 0});
+    for (std::uint64_t skipped = 0; skipped < run % kBlock; ++skipped) random_.next();
+  }
+  next_run_ = run + 1;
+  seed.value = random_.next();
+  seed.size = size_of(run);
+}
+
+Sandbox::Verdict Search::run_from(std::uint64_t first) {
+  SeedSource seeds(budget_.seed);
+  Survey survey(guide_);
   Seed& seed = sandbox.seed();
-  seed.horizon = kFirstHorizon;
-  return sandbox.run_batch(0, [&](std::uint64_t run) {
-    if (is_spent(budget, run)) return false;
-    seed.value = seeds.of(run);
-    seed.size = size_of(run);
+  return sandbox.run_batch(first, [&](std::uint64_t run) {
+    if (is_spent(budget_, run)) return false;
+    if (run == 0) guide_.forget(kFirstHorizon);
+    seeds.fill(run, seed);
+    const bool is_surveyed = guide_.plan(run, seed, budget_.only_method);
     SeededStrategy strategy(seed);
-    if (subject.cases) {
-      sandbox.execute(generate(subject, seed).value(), strategy.get());
+    if (is_surveyed) survey.begin(seed, strategy);
+    sim::Chooser& chooser = is_surveyed ? survey : strategy.get();
+    const bool repeats = run % kRepeatEvery == kRepeatEvery / 4;
+    if (subject_.cases) {
+      sandbox.execute(generate(subject_, seed).value(), chooser, repeats);
     } else {
-      sandbox.execute(subject.only_case, strategy.get());
+      sandbox.execute(subject_.only_case, chooser, repeats);
     }
-    // Rounded up, so that it is never 0.
-    seed.horizon = (3 * seed.horizon + strategy.get().decisions() + 3) / 4;
+    if (is_surveyed) survey.end();
+    if (seed.forks.size() == 0) guide_.note_length(strategy.decisions());
     return true;
   });
+}
+
+Coverage Search::coverage() const {
+  Coverage coverage = sandbox.coverage();
+  coverage.races = guide_.races();
+  coverage.states = guide_.states();
+  return coverage;
 }
 
 }  // namespace weft::props

@@ -58,8 +58,17 @@ std::string apply(Settings& settings, const std::string& name, std::string value
     auto token = Token::parse(value);
     if (!token) return token.error();
     settings.replay = std::move(*token);
+  } else if (name == "WEFT_BREAK") {
+    settings.stop_at = value == "failure" ? UINT64_MAX : parse_whole(value);
+    if (!settings.stop_at) return "it takes the number of a step, or `failure`";
+  } else if (name == "WEFT_JOBS") {
+    constexpr unsigned kMostJobs = 1024;
+    settings.jobs = parse_number<unsigned>(value);
+    if (settings.jobs.value_or(0) == 0 || settings.jobs > kMostJobs)
+      return "it takes a number from 1 to 1024";
   } else {
-    return "the settings are WEFT_SEED, WEFT_RUNS, WEFT_SECONDS and WEFT_REPLAY";
+    return "the settings are WEFT_SEED, WEFT_RUNS, WEFT_SECONDS, WEFT_JOBS, WEFT_REPLAY and "
+           "WEFT_BREAK";
   }
   return {};
 }
@@ -96,11 +105,17 @@ std::expected<Settings, std::string> Settings::parse(const Environment& environm
       }
     } else if (name == "TEST_TARGET") {
       settings.target = given_value;
+    } else if (name == "TEST_UNDECLARED_OUTPUTS_DIR") {
+      settings.outputs = given_value;
+    } else if (name == "GTEST_SHARD_INDEX") {
+      settings.shard = parse_whole(value).value_or(0);
     }
     if (!fault.empty()) {
       return std::unexpected(fmt::format("{}={} is refused: {}", given_name, given_value, fault));
     }
   }
+  if (settings.stop_at && !settings.replay)
+    return std::unexpected("WEFT_BREAK is refused: it needs WEFT_REPLAY");
   return settings;
 }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "weft/props/strategies.h"
+#include "weft/props/explorer.h"
+#include "weft/props/seeded_strategy.h"
 
 namespace weft::props {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::uint64_t kMostRuns = 200'000;
 constexpr std::uint64_t kMostSteps = 30'000'000;
 constexpr unsigned kMostChildren = 3000;
+constexpr unsigned kMostHangs = 40;
 // A smaller argument usually needs another schedule.
 constexpr std::uint64_t kFreshSchedules = 200;
 constexpr std::size_t kShrinksAtOnce = 32;
@@ -37,13 +39,14 @@ class Shrinker {
       is_smaller = shrink_arguments(false) || shrink_arguments(true);
     }
     for (int i = 0; i < kRestarts && best_.schedule.size() > 1; ++i) restart();
+    lower_preemptions();
     return std::move(best_);
   }
 
  private:
   bool has_budget() const {
     return sandbox_.runs() < last_run_ && sandbox_.steps() < last_step_ &&
-           children_ < kMostChildren;
+           children_ < (best_.failure.kind == sim::FailureKind::hang ? kMostHangs : kMostChildren);
   }
 
   // The first of `count` attempts that fails in the same way. Its schedule becomes the best one.
@@ -65,16 +68,25 @@ class Shrinker {
     return std::nullopt;
   }
 
+  void execute(const Case& test, sim::Chooser& chooser) {
+    sandbox_.execute(test, chooser, best_.failure.kind == sim::FailureKind::nondeterminism);
+  }
+
   void steer(const Case& test, std::span<const sim::Departure> schedule) {
     Steering steering(schedule);
-    sandbox_.execute(test, steering);
+    execute(test, steering);
   }
 
   // In the child, where it may note how long runs are by now.
   void explore(const Case& test) {
-    SeededStrategy strategy({sim::combine(seed_.value, sandbox_.runs()), 0, seed_.horizon});
-    sandbox_.execute(test, strategy.get());
-    seed_.horizon = strategy.get().decisions();
+    Seed fresh{sim::combine(seed_.value, sandbox_.runs()), 0, seed_.horizon, seed_.method,
+               seed_.aim};
+    // Half are aimed as the run that failed was.
+    if (const unsigned turn = sandbox_.runs() % 6; turn < 3)
+      fresh.method = static_cast<Method>(turn);
+    SeededStrategy strategy(fresh);
+    execute(test, strategy.get());
+    seed_.horizon = strategy.decisions();
   }
 
   // Takes the first of rapidcheck's shrinks that fails, under our schedule or under fresh ones.
@@ -139,6 +151,23 @@ class Shrinker {
     if (cost(before.schedule) <= cost(best_.schedule)) best_ = std::move(before);
   }
 
+  // Where runs are short, an exhaustive search can tell whether fewer would do.
+  void lower_preemptions() {
+    constexpr std::uint64_t kTries = 2000;
+    const Case test = best_.arguments.value();
+    for (unsigned bound = 0; bound + 1 < count_preemptions(best_.schedule) && has_budget();
+         ++bound) {
+      Counterexample before = best_;
+      Explorer explorer({.preemptions = bound}, sandbox_.options().step_limit);
+      const auto attempt = [&](std::uint64_t /*index*/) {
+        if (explorer.next_path()) execute(test, explorer);
+      };
+      if (first_to_fail(kTries, attempt)) cut_departures();
+      if (cost(before.schedule) <= cost(best_.schedule)) best_ = std::move(before);
+      if (!explorer.has_finished()) return;
+    }
+  }
+
   Sandbox& sandbox_;
   Counterexample best_;
   Seed seed_;
@@ -150,8 +179,6 @@ class Shrinker {
 }  // namespace
 
 Counterexample shrink(Sandbox& sandbox, Counterexample found, const Seed& seed) {
-  // Each attempt that hangs would take seconds.
-  if (found.failure.kind == sim::FailureKind::hang) return found;
   return Shrinker(sandbox, std::move(found), seed).run();
 }
 

@@ -31,12 +31,6 @@ std::vector<std::shared_ptr<TcpConnection>> connections_of(const Host& host) {
 
 }  // namespace
 
-std::string fold_case(std::string_view name) {
-  std::string folded(name);
-  for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return folded;
-}
-
 Machine::Machine(std::size_t number, NodeOptions its_options, std::function<void()> entry)
     : index(number),
       options(std::move(its_options)),

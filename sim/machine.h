@@ -65,7 +65,4 @@ class Machine {
   std::uint32_t lives_ = 0;
 };
 
-// Names do not depend on letter case.
-std::string fold_case(std::string_view name);
-
 }  // namespace weft::sim

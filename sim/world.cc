@@ -4,6 +4,7 @@
 
 #include "weft/runtime/fiber/record_pool.h"
 #include "weft/runtime/platform/log.h"
+#include "weft/runtime/platform/text.h"
 #include "weft/runtime/platform/trap.h"
 #include "weft/sim/port.h"
 #include "weft/sim/random.h"
@@ -93,12 +94,12 @@ Machine& World::use_machine() {
 Machine& World::add_machine(NodeOptions options, std::function<void()> entry) {
   Machine& machine = *machines.emplace_back(
       std::make_unique<Machine>(machines.size(), std::move(options), std::move(entry)));
-  machines_by_name_[fold_case(machine.options.name)] = &machine;
+  machines_by_name_[detail::fold_case(machine.options.name)] = &machine;
   return machine;
 }
 
 Machine* World::find_machine(std::string_view name) const {
-  const auto found = machines_by_name_.find(fold_case(name));
+  const auto found = machines_by_name_.find(detail::fold_case(name));
   return found != machines_by_name_.end() ? found->second : nullptr;
 }
 

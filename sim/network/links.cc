@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "weft/runtime/platform/text.h"
 #include "weft/sim/network/tcp_connection.h"
 #include "weft/sim/world.h"
 
@@ -20,7 +21,7 @@ bool blocks(const Links::Blockage& blockage, std::size_t from, std::size_t to) {
 std::vector<Address> addresses_of(std::string_view name) {
   using Family = Address::Family;
   if (const Result<Address> numeric = Address::parse(name, 0)) return {*numeric};
-  if (fold_case(name) == "localhost") return {loopback(Family::v4), loopback(Family::v6)};
+  if (detail::fold_case(name) == "localhost") return {loopback(Family::v4), loopback(Family::v6)};
   const Machine* machine = world().find_machine(name);
   if (machine == nullptr) return {};
   return {Host::address_of(machine->index, Family::v4)};

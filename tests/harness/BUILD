@@ -3,7 +3,7 @@ load("//tools:rules.bzl", "weft_library", "weft_test")
 weft_library(
     name = "find",
     testonly = True,
-    hdrs = ["find.h"],
+    hdrs = glob(["*.h"]),
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//props",
@@ -14,9 +14,12 @@ weft_library(
 weft_test(
     name = "harness_test",
     srcs = glob(["*.cc"]),
+    shard_count = 2,
     deps = [
         ":find",
         "//runtime/memory",
+        "//runtime/scheduler",
         "//sim",
+        "//tests/support",
     ],
 )

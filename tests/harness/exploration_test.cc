@@ -1,28 +1,11 @@
 // The simulator reaches every order that the runtime allows, and none that it rules out.
-#include <bitset>
-#include <set>
-
 #include "weft/props/strategies.h"
 #include "weft/runtime/io.h"
 #include "weft/runtime/isolate.h"
-#include "weft/tests/harness/find.h"
+#include "weft/tests/harness/outcomes.h"
 
 namespace weft::props {
 namespace {
-
-// The digits that `body` returns, over a whole search.
-std::set<unsigned> outcomes(const std::function<unsigned()>& body,
-                            const PropertyOptions& options = {}) {
-  using Seen = std::bitset<10'000>;
-  const SharedMemory memory(sizeof(Seen));
-  Seen& seen = memory.as<Seen>().front();
-  EXPECT_EQ(find([&] { seen.set(body()); }, options).report, "");
-  std::set<unsigned> found;
-  for (unsigned outcome = 0; outcome < seen.size(); ++outcome) {
-    if (seen[outcome]) found.insert(outcome);
-  }
-  return found;
-}
 
 unsigned interleave_two() {
   unsigned order = 0;

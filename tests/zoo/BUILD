@@ -4,7 +4,7 @@ package(default_testonly = True)
 
 weft_library(
     name = "zoo",
-    srcs = ["schedules.cc"] + glob(["systems/*.cc"], allow_empty = True),
+    srcs = ["schedules.cc"] + glob(["systems/*.cc"]),
     hdrs = glob(["**/*.h"]),
     deps = [
         "//props",
@@ -21,4 +21,11 @@ weft_binary(
         "//tools/libraries:cli11",
         "//tools/libraries:fmt",
     ],
+)
+
+weft_test(
+    name = "zoo_test",
+    srcs = ["zoo_test.cc"],
+    shard_count = 2,
+    deps = [":zoo"],
 )
