@@ -29,7 +29,8 @@ enum class Flaw : std::uint8_t {
   // It commits an entry of an earlier term because a majority has it: figure 8 of the Raft paper.
   commits_earlier_terms,
   // https://github.com/etcd-io/etcd/issues/10000
-  // A vote is sent before it is synced. The report shows a forgotten vote; this cause is a guess.
+  // A vote for another is sent at once, and synced only with the next entry. The report shows a
+  // forgotten vote, but not its cause.
   unsynced_vote,
 };
 
@@ -37,11 +38,19 @@ enum class Flaw : std::uint8_t {
 constexpr int kServers = 3;
 constexpr int kNobody = -1;
 constexpr std::uint16_t kPort = 2380;
-constexpr auto kHeartbeat = 20ms;
-constexpr auto kLeastElectionTimeout = 50ms;
-constexpr auto kRunTime = 2s;
 constexpr const char* kOneLeader = "a term has one leader";
 constexpr const char* kCommitsLast = "a committed entry never changes";
+
+struct Pace {
+  Clock::duration heartbeat;
+  Clock::duration election_timeout;  // At least. Up to a heartbeat is added at random.
+  unsigned heartbeats_per_write;
+};
+constexpr Pace kBusy = {20ms, 30ms, 2};
+// Leaders change often, as figure 8 needs.
+constexpr Pace kRestless = {20ms, 20ms, 2};
+// A server can restart within one term, and a vote may wait long for the next entry.
+constexpr Pace kQuiet = {2s, 3s, 10};
 
 struct Register {
   using Input = std::optional<int>;  // What to write, or nothing for a read.
@@ -88,8 +97,8 @@ struct Witness {
 
 class Server {
  public:
-  Server(int id, const Cluster& cluster, Witness& witness, Flaw flaw)
-      : id_(id), cluster_(cluster), witness_(witness), flaw_(flaw) {
+  Server(int id, const Cluster& cluster, Witness& witness, Flaw flaw, Pace pace)
+      : id_(id), cluster_(cluster), witness_(witness), flaw_(flaw), pace_(pace) {
     Encoded<Durable> bytes{};
     file_.read_at(bytes, 0).value();
     state_ = saved_ = std::bit_cast<Durable>(bytes);
@@ -98,14 +107,13 @@ class Server {
   void run() {
     postpone_election();
     while (true) {
-      if (Clock::now() >= alarm_) {
-        if (reign_) {
-          lead();
-        } else {
-          stand_for_election();
-        }
+      if (Clock::now() < alarm_) {
+        if (const Result<Message> message = receive<Message>(socket_, alarm_)) handle(*message);
+      } else if (reign_) {
+        lead();
+      } else {
+        stand_for_election();
       }
-      if (const Result<Message> message = receive<Message>(socket_, alarm_)) handle(*message);
       save();
     }
   }
@@ -132,12 +140,14 @@ class Server {
   void save() {
     if (state_ == saved_) return;
     file_.write_at(encode(state_), 0).value();
-    file_.sync_data().value();
+    const bool must_sync =
+        flaw_ != Flaw::unsynced_vote || state_.log != saved_.log || state_.vote == id_;
+    if (must_sync) file_.sync_data().value();
     saved_ = state_;
   }
 
   void send(int to, Message message) {
-    if (flaw_ != Flaw::unsynced_vote || message.kind != vote) save();
+    save();
     message.from = id_;
     message.term = state_.term;
     socket_.send_to(encode(message), cluster_.nodes()[to].address(kPort)).value();
@@ -146,7 +156,7 @@ class Server {
   std::array<int, 2> peers() const { return {(id_ + 1) % kServers, (id_ + 2) % kServers}; }
 
   void postpone_election() {
-    alarm_ = Clock::now() + kLeastElectionTimeout + 1ms * random_below(kLeastElectionTimeout / 1ms);
+    alarm_ = Clock::now() + pace_.election_timeout + 1ms * random_below(pace_.heartbeat / 1ms);
   }
 
   void stand_for_election() {
@@ -211,15 +221,12 @@ class Server {
     send(request.from, {.kind = accept, .index = index, .confirmation = request.confirmation});
   }
 
+  // Each server has clients of its own. Their writes are batched until the next heartbeat.
   void lead() {
+    alarm_ = Clock::now() + pace_.heartbeat;
+    begin_read();
     for (const int peer : peers()) replicate(peer);
-    alarm_ = Clock::now() + kHeartbeat;
-    // Each server has clients of its own, whose requests go out with the next heartbeat.
-    if (random_below(3) == 0) {
-      begin_write();
-    } else {
-      begin_read();
-    }
+    if (random_below(pace_.heartbeats_per_write) == 0) begin_write();
   }
 
   void replicate(int peer) {
@@ -268,6 +275,7 @@ class Server {
   const Cluster& cluster_;
   Witness& witness_;
   Flaw flaw_;
+  Pace pace_;
   UdpSocket socket_ = UdpSocket::bind(Address::any(kPort)).value();
   File file_ = File::open("state", {.write = true}).value();
   Durable state_;
@@ -277,32 +285,33 @@ class Server {
   Clock::time_point alarm_;
 };
 
-std::function<void(Version)> raft_with(Flaw flaw) {
-  return [flaw](Version version) {
+std::function<void(Version)> raft_with(Flaw flaw, Pace pace) {
+  return [flaw, pace](Version version) {
     Witness witness;
     {
       Cluster cluster;
       const std::string blank(sizeof(Durable), '\0');
       for (int id = 0; id < kServers; ++id) {
         cluster.add({.name = "server" + std::to_string(id), .files = {{"state", blank}}}, [&, id] {
-          Server(id, cluster, witness, version == Version::buggy ? flaw : Flaw::none).run();
+          Server(id, cluster, witness, version == Version::buggy ? flaw : Flaw::none, pace).run();
         });
       }
-      sleep(kRunTime).value();
+      sleep(40 * pace.heartbeat).value();
+      heal();
+      sleep(6 * pace.heartbeat).value();
     }
     witness.history.expect_linearizable();
   };
 }
 
 const Exhibit kRaft = {
-    {"stale_read", raft_with(Flaw::local_reads), "is not linearizable",
+    {"stale_read", raft_with(Flaw::local_reads, kBusy), "is not linearizable",
      Fault::partition | Fault::pause},
-    {"read_confirmation_reused", raft_with(Flaw::reused_confirmation), "is not linearizable",
-     Fault::partition | Fault::held_link | Fault::packet_reordering},
-    {"raft_figure_8", raft_with(Flaw::commits_earlier_terms), kCommitsLast,
+    {"read_confirmation_reused", raft_with(Flaw::reused_confirmation, kBusy), "is not linearizable",
+     Fault::pause},
+    {"raft_figure_8", raft_with(Flaw::commits_earlier_terms, kRestless), kCommitsLast,
      Fault::partition | Fault::kill | Fault::packet_loss},
-    {"vote_forgotten", raft_with(Flaw::unsynced_vote), kOneLeader,
-     Fault::power_loss | Fault::packet_loss},
+    {"vote_forgotten", raft_with(Flaw::unsynced_vote, kQuiet), kOneLeader, Fault::power_loss},
 };
 
 }  // namespace
