@@ -92,6 +92,18 @@ TEST(History, AnUnknownOutcomeHappensLateOrNeverButOnlyOnce) {
   EXPECT_EQ(history.check().verdict, Verdict::violated);
 }
 
+TEST(History, KeepsEitherOfTwoExplanationsOpen) {
+  for (const int last_read : {1, 6}) {
+    History<Cell> history;
+    history.call({write, 1});
+    history.call({add, 1});
+    history.call({read}).returned(1);
+    history.call({write, 5}).returned(0);
+    history.call({read}).returned(last_read);
+    EXPECT_EQ(history.check().verdict, Verdict::holds) << last_read;
+  }
+}
+
 TEST(History, AWithdrawnOperationExplainsNothing) {
   History<Cell> history;
   const auto refused = history.call({write, 1});
