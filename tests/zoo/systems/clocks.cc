@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 // https://github.com/etcd-io/etcd/issues/11457
 // A lease can expire while its holder stands still. Only the store can tell, by the lease's number.
 struct Request {
+  // NOLINTNEXTLINE(performance-enum-size): a smaller one would put padding on the wire.
   enum class Kind : int { lock, read, write, unlock } kind;
   int lease = 0;
   int value = 0;

@@ -78,6 +78,7 @@ struct Durable {
 };
 
 struct Message {
+  // NOLINTNEXTLINE(performance-enum-size): a smaller one would put padding on the wire.
   enum class Kind : int { canvass, vote, append, accept, reject } kind;
   int index = 0;  // The sender's last entry, the one before `entry`, or where to go on from.
   int index_term = 0;
