@@ -16,6 +16,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "fibers",
         "io",
         "isolates",
+        "linearizability",
         "properties",
         "supervision",
         "world",
@@ -50,6 +51,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         deps = ["//props"],
     )
     for page in [
+        "linearizability",
         "properties",
         "world",
     ]

@@ -1,5 +1,7 @@
 #include "weft/props/coverage.h"
 
+#include <vector>
+
 #include <fmt/format.h>
 
 #include "weft/runtime/platform/trap.h"

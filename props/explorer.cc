@@ -1,7 +1,9 @@
 #include "weft/props/explorer.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "weft/sim/random.h"
 

@@ -72,21 +72,21 @@ struct Guide::Knowledge {
   std::uint32_t untried_races;
   std::uint32_t parent_count;
   Register<Race, kMostRaces> races;
-  Register<State, kMostStates> states;
-  std::array<Seed, kMostParents> parents;  // A ring.
+  std::array<Register<State, kMostStates>, 2> states;  // For each Detail.
+  std::array<Seed, kMostParents> parents;              // A ring.
 };
 
 Guide::Guide() : memory_(sizeof(Knowledge)), known_(memory_.as<Knowledge>().front()) {}
 
 std::size_t Guide::races() const { return known_.races.count; }
-std::size_t Guide::states() const { return known_.states.count; }
+std::size_t Guide::states() const { return known_.states[1].count; }
 
 void Guide::forget(std::uint32_t horizon) {
   known_.contended.keep_first(0);
   known_.horizon = horizon;
   known_.untried_races = known_.parent_count = 0;
   known_.races.clear();
-  known_.states.clear();
+  for (auto& states : known_.states) states.clear();
 }
 
 // Rounded up, so that it is never 0.
@@ -137,8 +137,9 @@ bool Guide::aim_at_a_race(Seed& seed, sim::Random& random) {
 bool Guide::mutate(Seed& seed, sim::Random& random) {
   constexpr int kRivals = 8;
   State* rarest = nullptr;
-  for (int i = 0; i < kRivals && known_.states.count != 0; ++i) {
-    State& state = known_.states.entries[random.below(known_.states.count)];
+  auto& states = known_.states.at(known_.states[0].count == 0 ? 1 : random.below(2));
+  for (int i = 0; i < kRivals && states.count != 0; ++i) {
+    State& state = states.entries[random.below(states.count)];
     if (rarest == nullptr || state.visits < rarest->visits) rarest = &state;
   }
   if (rarest == nullptr) return false;
@@ -157,8 +158,9 @@ void Guide::note_race(std::uint64_t place, std::uint64_t kind) {
   known_.untried_races += known_.races.count - before;
 }
 
-void Guide::note_state(std::uint64_t state, const Seed& seed, std::uint32_t choices) {
-  State* known = known_.states.find_or_add(state);
+void Guide::note_state(Detail detail, std::uint64_t state, const Seed& seed,
+                       std::uint32_t choices) {
+  State* known = known_.states.at(static_cast<std::size_t>(detail)).find_or_add(state);
   if (known == nullptr || (known->visits++ != 0 && known->choices <= choices)) return;
   if (!kept_as_) {
     kept_as_ = known_.parent_count++ % kMostParents;

@@ -27,8 +27,10 @@ class Guide {
 
   // An operation at `place`, by a task of `kind`, could have come before or after another's.
   void note_race(std::uint64_t place, std::uint64_t kind);
+  // A state is what the atomics hold, or that and where each task is.
+  enum class Detail : std::uint8_t { values, places };
   // The run of `seed` is in `state` after so many choices.
-  void note_state(std::uint64_t state, const Seed& seed, std::uint32_t choices);
+  void note_state(Detail detail, std::uint64_t state, const Seed& seed, std::uint32_t choices);
   void note_contended(const decltype(Seed::aim)& aim);
 
   std::size_t races() const;

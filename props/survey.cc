@@ -1,8 +1,7 @@
 #include "weft/props/survey.h"
 
 #include <bit>
-#include <map>
-#include <set>
+#include <utility>
 
 namespace weft::props {
 namespace {
@@ -34,7 +33,7 @@ void Survey::begin(const Seed& seed, SeededStrategy& strategy) {
   objects_.clear();
   tasks_.clear();
   visits_.clear();
-  state_ = contended_count_ = 0;
+  values_ = places_ = contended_count_ = 0;
   // Of a long run's states, only a sample.
   state_mask_ = std::bit_floor(seed.horizon / kStatesOfARun | 1U) - 1;
   replayed_choices_ = seed.forks[seed.forks.size() - 1].choice;
@@ -42,7 +41,7 @@ void Survey::begin(const Seed& seed, SeededStrategy& strategy) {
 
 std::optional<Fault> Survey::strike(sim::ChoiceKey key, Faults possible) {
   const std::optional<Fault> fault = strategy_->strike(key, possible);
-  if (fault) state_ += sim::scramble(static_cast<unsigned>(*fault) + 1);
+  if (fault) places_ += sim::scramble(static_cast<unsigned>(*fault) + 1);
   return fault;
 }
 
@@ -89,21 +88,21 @@ void Survey::look_for_races(const sim::Candidate& task, const sim::Move& move,
     visits_.push_back({move.object, task.index, task.kind});
 }
 
-// A state is what the atomics hold, and for each task where it is and what it last read. Tasks of
-// one kind are interchangeable.
+// Tasks of one kind are interchangeable.
 void Survey::note_state(const sim::Candidate& task, const sim::Move& move,
                         const sim::Outcome& outcome) {
-  Task& own = tasks_[task.index];
-  const std::uint64_t found = without_addresses(outcome.found);
-  const std::uint64_t hash = sim::combine(move.place + std::exchange(own.last_read, found), found);
-  state_ += hash - std::exchange(own.hash, hash);
+  const std::uint64_t place = sim::scramble(move.place);
+  places_ += place - std::exchange(tasks_[task.index].hash, place);
+  const auto note = [this](Guide::Detail detail, std::uint64_t state) {
+    if ((state & state_mask_) == 0 && strategy_->choices() >= replayed_choices_)
+      guide_.note_state(detail, state, *seed_, strategy_->choices());
+  };
   if (outcome.is_write) {
     const std::uint64_t value = sim::combine(move.object_id, without_addresses(outcome.left));
-    state_ += value - std::exchange(at(objects_, move.object).hash, value);
+    values_ += value - std::exchange(at(objects_, move.object).hash, value);
+    note(Guide::Detail::values, values_);
   }
-  if ((state_ & state_mask_) == 0 && strategy_->choices() >= replayed_choices_) {
-    guide_.note_state(state_, *seed_, strategy_->choices());
-  }
+  note(Guide::Detail::places, values_ + places_);
 }
 
 void Survey::end() {

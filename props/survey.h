@@ -44,7 +44,6 @@ class Survey final : public sim::Chooser {
     std::uint64_t locks;   // A bit for each that it holds, give or take collisions.
     std::uint64_t joined;  // The step of its last join.
     std::uint64_t hash;
-    std::uint64_t last_read;
   };
 
   struct Visit {
@@ -63,7 +62,8 @@ class Survey final : public sim::Chooser {
   std::vector<Shared> objects_;
   std::vector<Task> tasks_;
   std::vector<Visit> visits_;
-  std::uint64_t state_ = 0;
+  std::uint64_t values_ = 0;
+  std::uint64_t places_ = 0;  // With the faults so far.
   std::uint64_t state_mask_ = 0;
   std::uint32_t replayed_choices_ = 0;
 

@@ -177,7 +177,7 @@ void Machine::set_drift(int parts_per_million) {
   }
 }
 
-void Machine::reset_connections() {
+void Machine::reset_connections() const {
   for (const auto& connection : connections_of(host)) connection->sever();
 }
 

@@ -40,7 +40,7 @@ class Machine {
   void retire();
   void signal(int number);
   void set_drift(int parts_per_million);
-  void reset_connections();
+  void reset_connections() const;
 
   std::size_t index;
   NodeOptions options;

@@ -87,7 +87,8 @@ Progress UnixConnection::recv(Operation& operation) {
     for (std::size_t left = count; left != 0;) {
       const std::size_t taken = std::min(left, sends_.front());
       left -= taken;
-      if ((sends_.front() -= taken) == 0) sends_.pop_front();
+      sends_.front() -= taken;
+      if (sends_.front() == 0) sends_.pop_front();
     }
     if (peer_ != nullptr) peer_->make_progress();
     return count;

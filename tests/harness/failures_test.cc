@@ -171,7 +171,7 @@ TEST(Hangs, EndTheChild) {
     for (volatile bool never = false; !never;) {
     }
   };
-  EXPECT_TRUE(run_in_child(spin, [] { return 0; }, 0s).hung);
+  EXPECT_TRUE(run_in_child(spin, [] { return 0; }, 100ms).hung);
 }
 
 TEST(Endings, FibersLeftRunningAreNoFailure) {

@@ -16,6 +16,7 @@ struct Request {
   std::uint64_t first_seed = 1;
   std::optional<props::Method> method;
   std::uint64_t twin_runs = 0;
+  bool skips_shrinking = false;
 };
 
 bool report_on_twin(const Specimen& specimen, const Request& request) {
@@ -27,19 +28,26 @@ bool report_on_twin(const Specimen& specimen, const Request& request) {
   return finding.report.empty();
 }
 
+props::Finding search_only(const props::Subject& subject, const props::Budget& budget) {
+  const props::Sandbox::Verdict verdict = props::Search(subject, budget).run_from(0);
+  return {.runs = verdict.attempt + 1, .run = {.failure = verdict.failure}};
+}
+
 bool report_on(const Specimen& specimen, const Request& request) {
   const props::Subject subject = subject_of(specimen, Version::buggy);
   double found = 0;
   double runs = 0;
   double departures = 0;
   for (std::uint64_t trial = 0; trial < request.trials; ++trial) {
+    const props::Budget budget{.seed = sim::scramble(request.first_seed + trial),
+                               .most_runs = most_runs_for(specimen),
+                               .only_method = request.method};
     const props::Finding finding =
-        props::examine({subject}, {.seed = sim::scramble(request.first_seed + trial),
-                                   .most_runs = most_runs_for(specimen),
-                                   .only_method = request.method});
+        request.skips_shrinking ? search_only(subject, budget) : props::examine({subject}, budget);
     if (!finding.run.failure) continue;
     if (!finding.run.failure->message.contains(specimen.symptom)) {
-      fmt::print(stderr, "{} fails in another way:{}\n", specimen.name, finding.report);
+      fmt::print(stderr, "{} fails in another way: {}\n", specimen.name,
+                 finding.run.failure->message);
       return false;
     }
     ++found;
@@ -68,6 +76,7 @@ int main(int argc, char** argv) try {
                                                  {"surw", Method::surw}};
   app.add_option("--method", request.method, "One strategy, in place of the default search")
       ->transform(CLI::CheckedTransformer(methods, CLI::ignore_case));
+  app.add_flag("--no-shrink", request.skips_shrinking, "The last column is then 0");
   app.add_option("--twins", request.twin_runs, "Run each fixed twin so many times instead");
   CLI11_PARSE(app, argc, argv);
   bool is_sound = true;

@@ -34,6 +34,7 @@ enum class Flaw : std::uint8_t {
   unsynced_vote,
 };
 
+constexpr std::size_t kMostPending = 4;  // Reads, and writes, of a leader.
 // With three, a server and any one peer are a majority.
 constexpr int kServers = 3;
 constexpr int kNobody = -1;
@@ -237,7 +238,7 @@ class Server {
   }
 
   void begin_write() {
-    if (state_.last + 1 == std::ssize(state_.log)) return;
+    if (state_.last + 1 == std::ssize(state_.log) || reign_->writes.size() == kMostPending) return;
     const int value = ++witness_.last_value;
     state_.log.at(++state_.last) = {state_.term, value};
     reign_->writes.emplace(state_.last, witness_.history.call(value));
@@ -245,7 +246,7 @@ class Server {
 
   void begin_read() {
     // Until it has committed in its own term, a leader does not know what others have committed.
-    if (term_at(reign_->commit) != state_.term) return;
+    if (term_at(reign_->commit) != state_.term || reign_->reads.size() == kMostPending) return;
     const Operation read = witness_.history.call(std::nullopt);
     if (flaw_ == Flaw::local_reads) return read.returned(state_.log.at(reign_->commit).value);
     const bool is_retry = !reign_->reads.empty();
