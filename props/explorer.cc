@@ -18,6 +18,8 @@ using Effect = sim::Move::Effect;
 constexpr std::size_t kMostVisits = std::size_t{1} << 23U;
 constexpr std::size_t kFirstVisits = std::size_t{1} << 10U;
 constexpr std::uint64_t kLongestPath = 10'000'000;
+// So many looks at the same thing are still no spin.
+constexpr unsigned kPlainLooks = 2;
 // A loop that looks like a spin may give up by itself, so it gets one chance to run on so long.
 constexpr unsigned kMostRepeats = 100;
 // Of a choice with more values, only the first two and the last are tried.
@@ -89,7 +91,9 @@ bool Explorer::has_been_here(const sim::Decision& decision) {
   // Who goes on for free is part of the state, and so is who is spinning.
   std::uint64_t state = combine(
       state_, is_bounded && decision.usual == decision.previous ? decision.previous->id : 0);
-  for (const Candidate* option : options_) state += sim::scramble(option->id);
+  for (const Candidate* option : options_) {
+    state += combine(option->id + option->next.place + option->next.object_id, repeats_of(*option));
+  }
   const std::uint32_t spent = is_bounded ? preemptions_ : 0;
 
   const std::span<Visit> visits = visits_memory_.as<Visit>();
@@ -173,7 +177,7 @@ std::optional<Fault> Explorer::strike(sim::ChoiceKey key, Faults possible) {
 }
 
 bool Explorer::is_repeat(Task& task, const sim::Move& move, const sim::Outcome& outcome) {
-  constexpr std::size_t kLongestSpin = 32;
+  constexpr std::size_t kLongestSpin = 64;
   if (move.effect == Effect::resume && move.place != 0) return task.repeats != 0;  // After a yield.
   const bool is_idle = move.is_atomic ? !outcome.is_write || outcome.found == outcome.left
                                       : move.effect == Effect::read || move.effect == Effect::yield;
@@ -185,7 +189,8 @@ bool Explorer::is_repeat(Task& task, const sim::Move& move, const sim::Outcome& 
   if (!is_idle) return false;
   const std::uint64_t look = combine(move.place + move.object_id, outcome.found);
   // One that reads a stale value is not stuck: it may read a newer one by itself.
-  if (!outcome.is_stale && std::ranges::count(task.looks, look) != 0) return ++task.repeats, true;
+  if (!outcome.is_stale && std::ranges::count(task.looks, look) >= kPlainLooks)
+    return ++task.repeats, true;
   task.looks.push_back(look);
   task.repeats = 0;
   return false;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::uint64_t kMostRuns = 200'000;
 constexpr std::uint64_t kMostSteps = 30'000'000;
+constexpr std::uint64_t kRunsForPolish = 5000;  // Of the usual length.
 constexpr unsigned kMostChildren = 3000;
 constexpr unsigned kMostHangs = 40;
 // A smaller argument usually needs another schedule.
@@ -38,8 +39,10 @@ class Shrinker {
       cut_departures();
       is_smaller = shrink_arguments(false) || shrink_arguments(true);
     }
-    for (int i = 0; i < kRestarts && best_.schedule.size() > 1; ++i) restart();
+    last_step_ = std::min(last_step_,
+                          sandbox_.steps() + kRunsForPolish * sandbox_.steps() / sandbox_.runs());
     lower_preemptions();
+    for (int i = 0; i < kRestarts && best_.schedule.size() > 1; ++i) restart();
     return std::move(best_);
   }
 

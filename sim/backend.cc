@@ -105,7 +105,8 @@ class SimulatedBackend final : public detail::Backend {
   }
 
   static std::shared_ptr<Device>& device(int descriptor) {
-    return running_world().descriptors.at(descriptor);
+    running_world().dispatcher.synchronise();
+    return world().descriptors.at(descriptor);
   }
 
   static Result<int> add(std::shared_ptr<Device> made) {

@@ -30,12 +30,15 @@ class Objects {
         static_cast<std::uint32_t>(combine(creator.kind, ordinal % kFamiliesOfAKind))};
   }
 
-  // One that nobody made in this run, such as a global, is named as it is first used.
+  // For one of the runtime's own. Whether it is made or reused depends on earlier runs.
+  void forget(const void* address) { entry_for(address).object = {}; }
+
+  // One that has no name yet, such as a global, is named as it is first used.
   const Object& find(const void* address) {
     Object& object = entry_for(address).object;
     if (object.index == 0) [[unlikely]] {
       ++count_;
-      object = {scramble(count_), count_, count_};
+      object = {scramble(count_), count_, 0};
     }
     return object;
   }

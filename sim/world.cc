@@ -154,7 +154,10 @@ void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
 }
 
 void World::object_created(const void* object, const char* kind) {
-  if (dispatcher.is_watched() || memory.is_on()) objects_.add(object, dispatcher.acting());
+  if (dispatcher.is_watched() || memory.is_on()) {
+    kind == nullptr || is_aside() ? objects_.forget(object)
+                                  : objects_.add(object, dispatcher.acting());
+  }
   if (setup_->is_traced && kind != nullptr) [[unlikely]] {
     tracer_.name_object(object, kind);
   }

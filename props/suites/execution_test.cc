@@ -54,7 +54,7 @@ class Race {
 };
 
 WEFT_PROPERTY(Executions, AreNotifiedExactlyOnce, (), .grain = Grain::internals,
-              .own_runtime = true) {
+              .own_runtime = true, .exhaustive = Exhaustive()) {
   Race race;
   race.run([&](Execution<void> execution) {
     while (race.notifications.load() == 0) {
@@ -68,7 +68,7 @@ WEFT_PROPERTY(Executions, AreNotifiedExactlyOnce, (), .grain = Grain::internals,
 }
 
 WEFT_PROPERTY(Executions, CanBeDestroyedUnderAWake, (), .grain = Grain::internals,
-              .own_runtime = true) {
+              .own_runtime = true, .exhaustive = Exhaustive()) {
   Race race;
   race.run([](Execution<void> /*destroyed*/) {});
   EXPECT_LE(race.notifications.load(), 1);

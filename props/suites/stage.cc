@@ -40,6 +40,8 @@ struct Sink {
   void on(int /*number*/) {}
 };
 
+// The books are plain memory. Fences make what a task learns from them something that it has
+// synchronised with, as it would have in a real program.
 class Stage {
  public:
   explicit Stage(const Program& program) : program_(program) {}
@@ -75,6 +77,7 @@ class Stage {
   }
 
   Next handle(Actor& actor, const Letter& letter) {
+    fence();
     mail_.handled(letter.number, actor.number);
     if (letter.kind == Kind::relay) {
       send(-1 - static_cast<int>(actor.number), Kind::send, actor.number + 1);
@@ -88,6 +91,7 @@ class Stage {
   }
 
   void destroyed(const Actor& actor) {
+    fence();
     mail_.destroyed(actor.number);
     --living_.at(shard_id().value_or(living_.size()));
   }
@@ -140,6 +144,7 @@ class Stage {
   void park(Deadline deadline) {
     std::size_t park = 0;
     const auto publish = [&](Waker waker) {
+      fence();
       park = parks_.begin_park(!deadline.is_never());
       wakers_.push_back(waker);
     };
@@ -151,6 +156,7 @@ class Stage {
     if (wakers_.empty()) return;
     park %= wakers_.size();
     parks_.begin_wake(park);
+    fence();
     Waker(wakers_[park]).wake();
   }
 
@@ -160,6 +166,7 @@ class Stage {
       EXPECT_LE(++living_[shard], kSlotsPerShard);
       return Actor(*this, number = mail_.add_isolate());
     });
+    fence();
     if (handle) handles_.emplace_back(*handle, number);
     EXPECT_TRUE(handle || handle.error() == Error::arena_full);
   }
@@ -168,6 +175,7 @@ class Stage {
     if (handles_.empty()) return;
     const auto [handle, isolate] = handles_[target % handles_.size()];
     const std::size_t message = mail_.begin_send(sender, isolate);
+    fence();
     const Result<> result = handle.send(Letter{kind, message, census_.token()});
     mail_.end_send(message, result);
   }

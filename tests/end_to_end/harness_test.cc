@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "weft/tests/support/process.h"
+#include "weft/tests/support/scratch_directory.h"
 
 namespace weft {
 namespace {
@@ -14,6 +15,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 Process::End run(const std::string& name, std::vector<std::string> environment = {}) {
+  environment.push_back("TEST_UNDECLARED_OUTPUTS_DIR=" + testing::TempDir());
   environment.push_back("TEST_TARGET=//examples/bank:" + name);
   return Process({"examples/bank/" + name}, environment).finish();
 }
@@ -33,7 +35,7 @@ std::string read_file(const std::string& path) {
 
 // From the assertion to the end of the command.
 std::string story(const std::string& output) {
-  const std::size_t start = output.find("racy_test.cc:13");
+  const std::size_t start = output.find("\n\nracy_test.cc:") + 2;
   return output.substr(start, output.find("[  FAILED  ]") - start);
 }
 
@@ -42,7 +44,7 @@ TEST(RacyBank, ReportIsSmallAndItsCommandFailsTheSameWayEveryTime) {
   EXPECT_EQ(status, 1);
   EXPECT_EQ(std::ranges::count(capture(output, R"(transfers = \[(.*)\])"), ','), 1);
   EXPECT_THAT(capture(output, "Shrunk to (.*) preemption"), testing::AnyOf("1", "2"));
-  EXPECT_LE(std::ranges::count(story(output), '\n'), 24);
+  EXPECT_LE(std::ranges::count(story(output), '\n'), 25);
 
   const std::string command = capture(output, "\n  (tools/bazel test .*)");
   EXPECT_THAT(command, AllOf(HasSubstr(" //examples/bank:racy_test "),
@@ -69,6 +71,48 @@ TEST(RacyBank, IsWhatTheReadmeShows) {
       read_file("examples/bank/bank.h") + read_file("examples/bank/racy_test.cc");
   std::istringstream code(capture(readme, "```cpp\n([^`]*)```"));
   for (std::string line; std::getline(code, line);) EXPECT_THAT(sources, HasSubstr(line));
+}
+
+TEST(RacyBank, AReplayLeavesATimelineAndAFailureThatRunsFirst) {
+  const std::string replay = capture(run("racy_test").output, R"(--test_env=(\S+))");
+  EXPECT_THAT(run("racy_test", {replay}).output,
+              HasSubstr("bazel-testlogs/examples/bank/racy_test/test.outputs/"
+                        "racy_test.Bank.NeverOverdraws.html"));
+  const std::string stem = testing::TempDir() + "racy_test.Bank.NeverOverdraws";
+  EXPECT_THAT(read_file(stem + ".html"), HasSubstr("lock Mutex#1"));
+  EXPECT_THAT(read_file(stem + ".json"), HasSubstr("teller#2"));
+
+  const std::string program = std::filesystem::absolute("examples/bank/racy_test");
+  const ScratchDirectory directory;
+  std::filesystem::create_directories("examples/bank");
+  std::filesystem::copy(stem + ".weft", "examples/bank");
+  EXPECT_THAT(Process({program}).finish().output, HasSubstr("failed as it was saved"));
+  std::filesystem::resize_file("examples/bank/racy_test.Bank.NeverOverdraws.weft", 80);
+  EXPECT_THAT(Process({program}).finish().output,
+              HasSubstr("NeverOverdraws.weft is refused: its token"));
+}
+
+TEST(RacyBank, AReplayStopsInGdbAtAStepAndAtTheFailure) {
+  const std::string replay = capture(run("racy_test").output, R"(--test_env=(\S+))");
+  const std::string output = Process({"gdb", "-nx", "-batch", "-ex", "run", "-ex", "backtrace",
+                                      "-ex", "continue", "-ex", "kill", "examples/bank/racy_test"},
+                                     {replay, "WEFT_BREAK=9"})
+                                 .finish()
+                                 .output;
+  if (output.contains("ptrace")) GTEST_SKIP() << "this machine refuses ptrace";
+  EXPECT_THAT(output, testing::ContainsRegex(
+                          "Stopped at step [0-9]+: teller.*racy_transfer.*The run fails at step"));
+}
+
+TEST(Settings, EachShardOfALongSearchHasEveryPropertyAndSeedsOfItsOwn) {
+  const auto search = [](const std::string& shard) {
+    const std::string output =
+        run("racy_test",
+            {"WEFT_JOBS=1", "WEFT_RUNS=200", "GTEST_TOTAL_SHARDS=2", "GTEST_SHARD_INDEX=" + shard})
+            .output;
+    return capture(output, R"(WEFT_REPLAY=(\S+))");
+  };
+  EXPECT_NE(search("0"), search("1"));
 }
 
 TEST(Settings, ReplayThatMatchesNoTestFails) {

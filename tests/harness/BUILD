@@ -14,7 +14,7 @@ weft_library(
 weft_test(
     name = "harness_test",
     srcs = glob(["*.cc"]),
-    shard_count = 2,
+    shard_count = 4,
     deps = [
         ":find",
         "//runtime/memory",

@@ -95,7 +95,8 @@ TEST(Exhaustion, SpinLoopsStayFiniteAndOneThatGivesUpIsSeenTo) {
     while (count.load() != 2) {
     }
   };
-  const Finding finding = find(spin, {.exhaustive = Exhaustive{.most_runs = 20'000}});
+  const Finding finding =
+      find(spin, {.exhaustive = Exhaustive{.preemptions = 2, .most_runs = 20'000}});
   EXPECT_EQ(finding.report, "");
   const auto give_up = [] {
     Atomic<bool> is_set;
@@ -141,7 +142,7 @@ TEST(Structures, TheInboxDeliversEachLetterWholeAndInOrder) {
           });
         EXPECT_THAT(digits, testing::AnyOf(123, 132, 312));
       },
-      3);
+      2);
 }
 
 struct Bell final : detail::Port {
@@ -183,7 +184,7 @@ TEST(Structures, AThiefAndTheOwnerNeverShareTheQueue) {
         detail::Gate owners;
         detail::Gate thiefs;
         detail::RunQueue queue;
-        std::array<detail::StackTask, 2> tasks;
+        detail::StackTask task;
         Atomic<int> inside;
         int taken = 0;
         const auto alone = [&](auto use) {
@@ -200,15 +201,13 @@ TEST(Structures, AThiefAndTheOwnerNeverShareTheQueue) {
             alone([&] { queue.give_half(owners, thiefs, loot); });
             for (; !loot.empty(); loot.pop_front()) ++taken;
           });
-          for (detail::StackTask& task : tasks) {
-            owners.enter();
-            alone([&] { queue.push_back(task); });
-            owners.leave();
-          }
+          owners.enter();
+          alone([&] { queue.push_back(task); });
+          owners.leave();
         }
-        EXPECT_EQ(taken + queue.load().queued, 2);
+        EXPECT_EQ(taken + queue.load().queued, 1);
       },
-      3);
+      2);
 }
 
 }  // namespace

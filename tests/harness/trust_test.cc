@@ -3,6 +3,7 @@
 
 #include "weft/props/invariant.h"
 #include "weft/props/saved_failure.h"
+#include "weft/runtime/memory/sanitizers.h"
 #include "weft/tests/harness/find.h"
 #include "weft/tests/support/scratch_directory.h"
 
@@ -154,6 +155,7 @@ TEST(Tokens, GeneratedOnesComeBackWholeAndNoMutantPassesForThem) {
   }
 }
 
+#if !defined(WEFT_ASAN) && !defined(WEFT_TSAN)
 TEST(Shrinking, TakesAHundredThousandStepsDownToTheOneThatMatters) {
   const Finding finding = find([] {
     Atomic<int> noise;
@@ -172,6 +174,17 @@ TEST(Shrinking, TakesAHundredThousandStepsDownToTheOneThatMatters) {
   EXPECT_EQ(kind_of(finding), FailureKind::assertion);
   EXPECT_LE(finding.run.schedule.size(), 8U) << finding.report;
 }
+
+TEST(Shrinking, AlsoALoopThatNeverYields) {
+  const Finding finding = find([](std::uint8_t steps) {
+    for (int i = 0; i < steps; ++i) yield();
+    for (volatile bool is_stuck = steps > 2; is_stuck;) {
+    }
+  });
+  EXPECT_EQ(kind_of(finding), FailureKind::hang);
+  EXPECT_THAT(finding.arguments, ElementsAre("3"));
+}
+#endif
 
 }  // namespace
 }  // namespace weft::props

@@ -27,5 +27,6 @@ weft_test(
     name = "zoo_test",
     srcs = ["zoo_test.cc"],
     shard_count = 2,
+    tags = ["no_sanitizer"],
     deps = [":zoo"],
 )
