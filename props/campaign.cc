@@ -128,7 +128,7 @@ Harvest run_campaign(const Subject& subject, const Budget& budget,
 
   Harvest harvest;
   for (const Job& job : jobs) job.add_to(harvest);
-  std::ranges::stable_sort(harvest.groups, std::greater(), &Group::count);
+  std::ranges::sort(harvest.groups, std::greater(), &Group::count);
   return harvest;
 }
 

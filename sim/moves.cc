@@ -112,8 +112,8 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
   sample_slices();
   if (may_switch()) [[likely]] {
     // A condition variable's wait unlocks after it has joined the queue.
- if (action != Action::unlock) ++dispatcher.current().running->calls;
- saboteur.at_step();
+    if (action != Action::unlock) ++dispatcher.current().running->calls;
+    saboteur.at_step();
     if (dispatcher.is_watched()) announce_move(action, object, site);
     dispatcher.schedule_point();
   }
@@ -182,7 +182,7 @@ std::uint64_t World::access(const detail::Access& access) {
 
 void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
   ++dispatcher.current().running->calls;
- count(action, site);
+  count(action, site);
   if (action == Action::end && dispatcher.is_watched()) {
     dispatcher.current().running->next = {.place = 1, .effect = Effect::end};
     dispatcher.show_move({});

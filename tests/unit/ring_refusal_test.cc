@@ -52,6 +52,12 @@ TEST(Rings, ARefusalNamesItsCauseAndUndoesTheEarlierOnes) {
 void expect_told(const std::function<void()>& restrict, const std::string& pattern) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto child = [&] {
+    // UBSan opens a pipe to check a type that it has not seen, and there may be no descriptor left.
+    // So it sees a refusal first.
+    rings_left = 0;
+    refusal = EMFILE;
+    problem_of(Runtime({.workers = 1}).run([] {}));
+    rings_left = -1;
     restrict();
     const std::string foreseen = error_of(preflight()).message();
     std::cerr << foreseen << " | "
