@@ -96,7 +96,13 @@ std::vector<std::size_t> events_that_matter(const std::vector<const TracedEvent*
     chosen.push_back(events.size() - entry->second);
   }
   std::ranges::sort(chosen);
-  return chosen;
+  // To say that one event is left out takes as much room as to show it.
+  std::vector<std::size_t> shown;
+  for (const std::size_t index : chosen) {
+    if (index == (shown.empty() ? 1 : shown.back() + 2)) shown.push_back(index - 1);
+    shown.push_back(index);
+  }
+  return shown;
 }
 
 // A name or a value must not break the table.

@@ -44,7 +44,7 @@ TEST(RacyBank, ReportIsSmallAndItsCommandFailsTheSameWayEveryTime) {
   EXPECT_EQ(status, 1);
   EXPECT_EQ(std::ranges::count(capture(output, R"(transfers = \[(.*)\])"), ','), 1);
   EXPECT_THAT(capture(output, "Shrunk to (.*) preemption"), testing::AnyOf("1", "2"));
-  EXPECT_LE(std::ranges::count(story(output), '\n'), 25);
+  EXPECT_LE(std::ranges::count(story(output), '\n'), 24);
 
   const std::string command = capture(output, "\n  (tools/bazel test .*)");
   EXPECT_THAT(command, AllOf(HasSubstr(" //examples/bank:racy_test "),
