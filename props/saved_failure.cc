@@ -44,8 +44,10 @@ std::expected<SavedFailure, std::string> SavedFailure::parse(std::string_view te
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (text.contains('\0')) return std::unexpected("it is not UTF-8 text");
+  std::string with_newlines(text);
+  std::ranges::replace(with_newlines, '\r', '\n');
   std::map<std::string, std::string_view> fields;
-  for (const std::string_view raw : lines_of(text)) {
+  for (const std::string_view raw : lines_of(with_newlines)) {
     const std::string_view line = detail::trim(raw);
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t colon = std::min(line.find(':'), line.size());

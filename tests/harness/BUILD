@@ -13,6 +13,7 @@ weft_library(
 
 weft_test(
     name = "harness_test",
+    timeout = "long",  # Shrinking forks often, and sanitizers make that slow.
     srcs = glob(["*.cc"]),
     shard_count = 4,
     deps = [

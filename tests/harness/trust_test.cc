@@ -107,6 +107,8 @@ TEST(SavedFailures, OpenAsPeopleSaveThem) {
   typed.insert(typed.find(": V") + 3, "1");
   EXPECT_EQ(SavedFailure::parse(typed).value().token.to_string(),
             SavedFailure::parse(kStored)->token.to_string());
+  std::erase(typed, '\n');
+  EXPECT_EQ(SavedFailure::parse(typed).value().test, "Bank.NeverOverdraws");
 }
 
 TEST(SavedFailures, AnyCutOrEditOfWhatMattersIsRefused) {
