@@ -55,7 +55,8 @@ Candidate* Surw::pick(const sim::Decision& decision) {
   std::uint32_t total = 0;
   for (Candidate* candidate : decision.candidates) {
     const std::uint32_t left = operations_left(*candidate);
-    if (random_.below(total += left) < left) chosen = candidate;
+    total += left;
+    if (random_.below(total) < left) chosen = candidate;
   }
   ++chosen->tally;
   return chosen;

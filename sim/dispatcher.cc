@@ -147,6 +147,25 @@ void Dispatcher::unlist(Actor& actor) {
   return *team_->previous;
 }
 
+[[gnu::always_inline]] inline Thread& Dispatcher::begin_step(
+    std::span<Candidate* const> candidates) {
+  if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {
+    fail(FailureKind::livelock, fmt::format("livelock: the run has not ended after {} steps{}",
+                                            setup_->step_limit, describe_waits()));
+  }
+  Actor& actor = pick(candidates);
+  Thread& thread = actor.thread != nullptr ? *actor.thread : place(actor);
+  if (attention_ >= Attention::outcomes && actor.next.place == 0) {
+    const bool starts =
+        !std::exchange(actor.has_started, true) && actor.binding != Binding::isolate;
+    actor.next = {.place = actor.has_yielded ? 1U : 0U,
+                  .effect = starts ? Move::Effect::start : Move::Effect::resume};
+    if (setup_->grain == Grain::operations) memory_.synchronise(thread.number);
+    show_move(actor, {});
+  }
+  return thread;
+}
+
 Thread& Dispatcher::decide() {
   if (!invariants.empty()) [[unlikely]] {
     check_invariants();
@@ -176,21 +195,7 @@ Thread& Dispatcher::decide() {
       if (timeline_.is_empty()) fail_in_deadlock();
       lag_left_ = kMostLag;
     } else if (!is_overtaken()) [[likely]] {
-      if (++setup_->record.steps > setup_->step_limit) [[unlikely]] {
-        fail(FailureKind::livelock, fmt::format("livelock: the run has not ended after {} steps{}",
-                                                setup_->step_limit, describe_waits()));
-      }
-      Actor& actor = pick(candidates);
-      Thread& thread = actor.thread != nullptr ? *actor.thread : place(actor);
-      if (attention_ >= Attention::outcomes && actor.next.place == 0) {
-        const bool starts =
-            !std::exchange(actor.has_started, true) && actor.binding != Binding::isolate;
-        actor.next = {.place = actor.has_yielded ? 1U : 0U,
-                      .effect = starts ? Move::Effect::start : Move::Effect::resume};
-        if (setup_->grain == Grain::operations) memory_.synchronise(thread.number);
-        show_move(actor, {});
-      }
-      return thread;
+      return begin_step(candidates);
     }
     timeline_.skip_to_next();
   }

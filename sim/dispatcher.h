@@ -76,7 +76,7 @@ class Dispatcher final : public detail::Director {
 
   // Directed workers.
   Pool& enlist(detail::Crew& crew);
-  void discharge(Pool& pool);
+  static void discharge(Pool& pool);
   void release_task(Thread& thread);
   void ready(detail::Task& task, detail::TaskQueue& queue, Binding binding) override;
   void handed_over(detail::Task& task) override;
@@ -111,6 +111,7 @@ class Dispatcher final : public detail::Director {
   }
 
   Thread& decide();
+  Thread& begin_step(std::span<Candidate* const> candidates);
   std::span<Candidate* const> eligible();
   bool is_overtaken();
   Actor& pick(std::span<Candidate* const> candidates);
@@ -118,7 +119,7 @@ class Dispatcher final : public detail::Director {
   SimulatedPort* choose_worker(Actor& fiber, Pool& pool);
   void record(ChoiceKey key, std::uint64_t value, bool is_preemption);
   void list(Actor& actor);
-  void unlist(Actor& actor);
+  static void unlist(Actor& actor);
   void queue(Team& team);
   void consider_other_teams();
   void turn_to_next_team();

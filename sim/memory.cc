@@ -65,7 +65,7 @@ void Memory::View::join(const View& other) {
   if (other.floors.size() > floors.size()) floors.resize(other.floors.size());
   std::uint32_t* own = floors.data();
   for (const std::uint32_t floor : other.floors) {
-    if (floor > *own) *own = floor;
+    *own = std::max(*own, floor);
     ++own;
   }
 }

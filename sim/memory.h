@@ -82,7 +82,7 @@ class Memory {
 
   Mind& mind_of(std::size_t thread);
   Location* location_of(const Object& object, std::uint64_t value);
-  std::uint32_t choose_store(Location& location, std::uint32_t floor, ChoiceKey choice);
+  static std::uint32_t choose_store(Location& location, std::uint32_t floor, ChoiceKey choice);
   void share_view(std::size_t thread);
 
   bool is_on_ = false;

@@ -84,7 +84,10 @@ void World::follow_trail(Action action, Site site) {
   Trail& trail = *setup_->trail;
   const std::uint64_t digest = setup_->record.digest;
   if (!trail.is_followed) return trail.digests.push_back(digest);
-  if (trail.followed < trail.digests.size() && trail.digests[trail.followed++] == digest) return;
+  if (trail.followed < trail.digests.size() && trail.digests[trail.followed] == digest) {
+    ++trail.followed;
+    return;
+  }
   dispatcher.fail(
       FailureKind::nondeterminism,
       fmt::format("{}: they first differ at step {}, where the second does `{}`", kNondeterminism,

@@ -18,7 +18,7 @@ class SimulatedPort final : public detail::Port {
   SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline, Machine& machine);
   SimulatedPort(const SimulatedPort&) = delete;
   SimulatedPort& operator=(const SimulatedPort&) = delete;
-  ~SimulatedPort() override { dispatcher_.discharge(pool); }
+  ~SimulatedPort() override { Dispatcher::discharge(pool); }
 
   Result<> open() override { return {}; }
   void enter(std::optional<unsigned> core, const detail::Pulse& pulse) override;

@@ -117,7 +117,7 @@ void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* f
   Dispatcher& dispatcher = world().dispatcher;
   dispatcher.synchronise();
   thread.has_exited = true;
-  dispatcher.unlist(*thread.self);
+  unlist(*thread.self);
   if (thread.joiner != nullptr) dispatcher.unblock(*thread.joiner);
   Thread& next = dispatcher.decide();
   dispatcher.current_ = &next;

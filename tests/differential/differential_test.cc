@@ -81,8 +81,7 @@ TEST_P(Differential, TheSimulatorAgreesWithTheKernel) {
   };
   rc::detail::TestParams parameters;
   // Fixed, unless the test is run with --gtest_shuffle.
-  parameters.seed =
-      testing::UnitTest::GetInstance()->random_seed() * static_cast<int>(GTEST_FLAG_GET(shuffle));
+  parameters.seed = GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 0;
   parameters.maxSuccess = kScriptsOfEachSubject;
   const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
   std::ostringstream report;

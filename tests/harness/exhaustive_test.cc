@@ -10,6 +10,8 @@ namespace {
 
 using Order = std::memory_order;
 
+Order order_from(sim::Random& random) { return random.one_in(3) ? Order::seq_cst : Order::relaxed; }
+
 // Two tasks, each of a few operations that `seed` picks. The outcome is a hash of all that they
 // saw.
 unsigned run_generated(std::uint64_t seed) {
@@ -22,13 +24,14 @@ unsigned run_generated(std::uint64_t seed) {
     std::uint64_t seen = 0;
     for (unsigned i = 0; i < 2 + id % 2; ++i) {
       Atomic<unsigned>& atomic = atomics.at(random.below(2));
-      const Order order = random.one_in(3) ? Order::seq_cst : Order::relaxed;
+      const Order order = order_from(random);
       const unsigned kind = random.below(9);
       if (kind < 3) seen = sim::combine(seen, atomic.load(order));
       if (kind == 3 || kind == 4) atomic.store(1 + 4 * id + i, order);
       if (kind == 5) seen = sim::combine(seen, atomic.fetch_add(1, order));
       if (kind == 6) seen = sim::combine(seen, (std::lock_guard(mutex), guarded++));
-      if (kind == 7) seen = sim::combine(seen, channel.try_send(id) ? 1 : 0);
+      if (kind == 7)
+        seen = sim::combine(seen, static_cast<unsigned>(channel.try_send(id).has_value()));
       if (kind == 8) seen = sim::combine(seen, channel.try_recv().value_or(9));
     }
     return seen;

@@ -13,7 +13,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 template <class Body>
-Finding find(Body body, const PropertyOptions& options = {}) {
+Finding find(const Body& body, const PropertyOptions& options = {}) {
   const Subject subject = make_subject(body, options);
   return examine({subject}, {.most_runs = options.runs});
 }

@@ -102,7 +102,7 @@ TEST(Rings, NeedNoRootAndNameTheLimitThatAUserHits) {
   expect_told(drop_privileges, "Success \\| ran\\.");
   expect_told(limited(RLIMIT_NOFILE, 24), "Success \\| .*ulimit -n");
   // Only some kernels count rings against this one.
-  expect_told(limited(RLIMIT_MEMLOCK, 0), "ulimit -l.* \\| .*ulimit -l|Success \\| ran\\.");
+  expect_told(limited(RLIMIT_MEMLOCK, 0), R"(ulimit -l.* \| .*ulimit -l|Success \| ran\.)");
 }
 
 }  // namespace

@@ -272,7 +272,7 @@ TEST(Nodes, WhatTheDeadLeaveBehindIsBounded) {
         Cluster cluster;
         cluster.add("a", [&] {
           ASSERT_TRUE(boot(std::move(IsolateSpec().add<Idler>())) && spawn_isolate(Idler()));
-          const std::string heap(200'000, 'x');
+          [[maybe_unused]] const std::string heap(200'000, 'x');
           is_ready.set();
           sleep_for_ever();
         });

@@ -86,9 +86,10 @@ Measurement bulk(Parameters parameters) {
   long unreceived = unsent;
   Ring ring;
   const auto go_on = [&](int tag, int count) {
-    if (tag == kRecv && (unreceived -= count) > 0)
+    (tag == kRecv ? unreceived : unsent) -= count;
+    if (tag == kRecv && unreceived > 0)
       ring.start(kRecv, io_uring_prep_recv, far, in.data(), kChunk, 0);
-    if (tag == kSend && (unsent -= count) > 0)
+    if (tag == kSend && unsent > 0)
       ring.start(kSend, io_uring_prep_send, near, out.data(), std::min<std::size_t>(kChunk, unsent),
                  MSG_NOSIGNAL);
   };
