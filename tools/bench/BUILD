@@ -13,6 +13,15 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "on_fiber",
+    hdrs = ["on_fiber.h"],
+    deps = [
+        ":bench",
+        "//runtime",
+    ],
+)
+
 [
     weft_binary(
         name = name,
@@ -20,6 +29,7 @@ weft_library(
         visibility = ["//tests:__subpackages__"],
         deps = [
             ":bench",
+            ":on_fiber",
             "//runtime",
             "//runtime/uring",
         ],

@@ -2,6 +2,7 @@
 #include "weft/runtime/fiber.h"
 #include "weft/runtime/io.h"
 #include "weft/tools/bench/io_workloads.h"
+#include "weft/tools/bench/on_fiber.h"
 
 namespace bench {
 namespace {
@@ -73,27 +74,19 @@ Measurement appends(long n) {
   });
 }
 
-template <Measurement (*kWorkload)(long)>
-Measurement on_a_fiber(Parameters parameters) {
-  Measurement measured{};
-  // Making the file is one long slice.
-  Runtime runtime({.workers = parameters.threads, .longest_slice = std::chrono::minutes(1)});
-  if (const RunResult result = runtime.run([&] { measured = kWorkload(parameters.n); }); !result)
-    fail(result.error().message);
-  return measured;
-}
-
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
   using namespace bench;
+  // Making the file is one long slice.
+  const weft::RuntimeOptions options{.longest_slice = std::chrono::minutes(1)};
   return run("weft-fibers",
-             {{"bulk", on_a_fiber<bulk>},
-              {"accept", on_a_fiber<accepts>},
-              {"udp", on_a_fiber<udp>},
-              {"read", on_a_fiber<reads<true>>},
-              {"read-cached", on_a_fiber<reads<false>>},
-              {"append", on_a_fiber<appends>}},
+             {{"bulk", on_fiber(bulk, options)},
+              {"accept", on_fiber(accepts, options)},
+              {"udp", on_fiber(udp, options)},
+              {"read", on_fiber(reads<true>, options)},
+              {"read-cached", on_fiber(reads<false>, options)},
+              {"append", on_fiber(appends, options)}},
              argc, argv);
 }

@@ -4,6 +4,7 @@
 
 #include "weft/runtime/fiber.h"
 #include "weft/tools/bench/bench.h"
+#include "weft/tools/bench/on_fiber.h"
 
 namespace bench {
 namespace {
@@ -116,17 +117,6 @@ Measurement idle(long n) {
   never.close();
   parked.join();
   return measured;
-}
-
-auto on_fiber(Measurement (*workload)(long)) {
-  return [workload](Parameters parameters) {
-    Measurement measured{};
-    weft::Runtime runtime({.workers = parameters.threads});
-    if (const auto ran = runtime.run([&] { measured = workload(parameters.n); }); !ran) {
-      fail(ran.error().message);
-    }
-    return measured;
-  };
 }
 
 }  // namespace
