@@ -33,7 +33,8 @@ namespace {
 TEST(Rings, ARefusalNamesItsCauseAndUndoesTheEarlierOnes) {
   SKIP_WITHOUT_IO_URING();
   const std::ptrdiff_t before = open_descriptors();
-  for (const auto& [number, cure] : {std::pair(ENOMEM, "ulimit -l"), std::pair(EPERM, "seccomp")}) {
+  for (const auto& [number, cure] : {std::pair(ENOMEM, "ulimit -l"), std::pair(EPERM, "seccomp"),
+                                     std::pair(EINVAL, "Linux 6.1")}) {
     for (const int granted : {0, 1, 15}) {
       Census census;
       rings_left = granted;
