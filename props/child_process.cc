@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,12 +73,12 @@ bool await_end(pid_t child, const File& lifeline, const std::function<std::uint6
 }
 
 std::string read_end(const File& file) {
-  constexpr off_t kMostBytes = 16'384;
+  constexpr off_t kMostBytes = 262'144;
   const off_t size = require(lseek(file.number, 0, SEEK_END), "lseek");
   const off_t kept = std::min(size, kMostBytes);
   std::string text(kept, '\0');
   text.resize(require(pread(file.number, text.data(), kept, size - kept), "pread"));
-  return kept < size ? "..." + text : text;
+  return text;
 }
 
 [[noreturn]] void become_child(const std::function<void()>& job, const File& output) noexcept {
@@ -155,7 +156,9 @@ bool BackgroundChild::has_ended() {
 
 void exit_child() {
   flush_output();
-  _exit(0);
+  syscall(SYS_exit_group,
+          0);  // Not _exit(), in which TSan would find fault with the stacks left behind.
+  std::unreachable();
 }
 
 std::size_t peak_resident_bytes() {

@@ -18,7 +18,9 @@ constexpr std::size_t kMostNodes = 4096;
 
 template <class Deed>
 void act(const std::string& words, Site site, Deed deed) {
+  const detail::Unwatched unwatched;
   world().use_machine();
+  world().dispatcher.pass_through_kernel();
   world().tell(words, site);
   deed();
   world().pass_turn();
@@ -75,7 +77,10 @@ Result<> Node::join(Deadline deadline, Site site) const {
   step(Action::join, nullptr, site);
   FiberRecord& self = blocking_fiber(site);
   if (!is_up()) return {};
-  machine_->awaiting_end.push_back(self.next_wake());
+  {
+    const Unwatched unwatched;
+    machine_->awaiting_end.push_back(self.next_wake());
+  }
   const Wakeup wakeup =
       park(self, WaitReason::plain("for a node to end", site), Cancellable::yes, deadline);
   if (wakeup != Wakeup::signalled) return interrupted(wakeup);
@@ -106,11 +111,13 @@ void Node::set_free_space(std::uint64_t bytes, Site site) const {
 }
 
 void Node::inject(Fault fault, std::uint64_t chances_to_pass, Site site) const {
+  const detail::Unwatched unwatched;
   if (fault <= Fault::pause) expect_stoppable(*machine_, site);
   world().saboteur.script(*machine_, fault, chances_to_pass);
 }
 
 Result<std::string> Node::read_file(std::string_view path) const {
+  const detail::Unwatched unwatched;
   const Result<sim::InodePointer> file = machine_->disk.names.open(path, {});
   if (!file) return detail::failure(file.error());
   if ((*file)->is_directory()) return sim::refuse(EISDIR);
@@ -120,6 +127,7 @@ Result<std::string> Node::read_file(std::string_view path) const {
 }
 
 Result<> Node::write_file(std::string_view path, std::string_view text) const {
+  const detail::Unwatched unwatched;
   if (const std::error_code error = detail::check_path(path)) return detail::failure(error);
   return machine_->disk.names.plant(path, text);
 }
@@ -134,11 +142,13 @@ Cluster::Cluster() : scheduler_(detail::this_thread().scheduler) {
 }
 
 Cluster::~Cluster() {
+  const detail::Unwatched unwatched;
   for (const Node& node : nodes_) node.machine_->retire();
   if (scheduler_ != nullptr) scheduler_->remove_outsider();
 }
 
 Node Cluster::add(NodeOptions options, std::function<void()> entry, Site site) {
+  const detail::Unwatched unwatched;
   options.name = detail::trim(options.name);
   const std::string& name = options.name;
   if (name.empty() || Address::parse(name, 0) || detail::fold_case(name) == "localhost" ||
@@ -194,7 +204,10 @@ void heal(Site site) {
 
 void expect_within(Clock::duration limit, const std::function<bool()>& has_happened, Site site) {
   struct Watchdog {
-    ~Watchdog() { world().timeline.cancel(timer); }
+    ~Watchdog() {
+      const detail::Unwatched unwatched;
+      world().timeline.cancel(timer);
+    }
     void bark() const {
       if (caller.is_dead) return;
       sim::Dispatcher& dispatcher = world().dispatcher;
@@ -213,7 +226,10 @@ void expect_within(Clock::duration limit, const std::function<bool()>& has_happe
   watchdog.timer.callback = sim::call_of<&Watchdog::bark>(watchdog);
   const Clock::time_point end = world().timeline.now() + watchdog.limit;
   // The last call begins at the limit, and has a little time of its own.
-  world().timeline.set(watchdog.timer, end + watchdog.limit / 100 + 20ms);
+  {
+    const detail::Unwatched unwatched;
+    world().timeline.set(watchdog.timer, end + watchdog.limit / 100 + 20ms);
+  }
 
   // Often at first, and then a hundred times in all.
   for (Clock::duration pause = 10us; !has_happened();

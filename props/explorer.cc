@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/sim/random.h"
 
 namespace weft::props {
@@ -152,7 +153,8 @@ Candidate* Explorer::pick(const sim::Decision& decision) {
 }
 
 std::uint32_t Explorer::draw(sim::ChoiceKey key, std::uint32_t bound) {
-  if (key.stream == Stream::model) return progress_.models_them ? 1 : 0;
+  if (key == sim::kHasStaleLoads) return progress_.models_them ? 1 : 0;
+  if (key == sim::kSpreadsFibers) return detail::kHasTsan ? 1 : 0;
   const bool is_free =
       key.stream == Stream::memory || key.stream == Stream::select || key.stream == Stream::detail;
   if (!is_free && !can_afford_one()) return 0;

@@ -12,6 +12,7 @@
 
 #include "weft/props/erased_history.h"
 #include "weft/props/linearizability.h"
+#include "weft/runtime/platform/race_hints.h"
 #include "weft/runtime/platform/trap.h"
 
 namespace weft {
@@ -43,12 +44,16 @@ class History {
   class Operation {
    public:
     void returned(Output output, Site site = Site::current()) const {
+      const detail::Unwatched unwatched;
       Record& record = settle(site);
       record.output.emplace(std::move(output));
       record.span.returned = ++history_->clock_;
     }
     // For one that is known to have had no effect, now or later.
-    void withdraw(Site site = Site::current()) const { settle(site).is_withdrawn = true; }
+    void withdraw(Site site = Site::current()) const {
+      const detail::Unwatched unwatched;
+      settle(site).is_withdrawn = true;
+    }
 
    private:
     friend History;
@@ -72,6 +77,7 @@ class History {
 
   // Call it before anything that could make the operation take effect.
   Operation call(Input input) {
+    const detail::Unwatched unwatched;
     records_.push_back({.input = std::move(input), .span = {.called = ++clock_}});
     return {*this, records_.size() - 1};
   }

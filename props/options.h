@@ -34,6 +34,9 @@ struct PropertyOptions {
   // A run that takes more steps is a livelock.
   std::uint64_t step_limit = 1'000'000;
   std::optional<Exhaustive> exhaustive;
+  // Under TSan, a data race between workers fails the run. Without this, the tasks of a test may
+  // keep notes in plain memory with no lock.
+  bool finds_races = true;
 };
 
 }  // namespace weft

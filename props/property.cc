@@ -59,9 +59,11 @@ class Session final : public testing::EmptyTestEventListener {
   void check(const Subject& subject, Site site) {
     const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
     if (test == nullptr) detail::trap("weft::check() is only for a GoogleTest case", site);
-    if (!settings_) {
-      GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << settings_.error();
-    }
+    // Unlike FAIL(), GTEST_FAIL_AT does not return.
+    const auto refuse = [site](const std::string& cause) {
+      GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << cause;
+    };
+    if (!settings_) return refuse(settings_.error());
     const std::string name = fmt::format("{}.{}", test->test_suite_name(), test->name());
     const std::uint64_t name_hash = hash_of_property(name, checks_in_test_++);
     Examination examination{subject,
@@ -81,7 +83,7 @@ class Session final : public testing::EmptyTestEventListener {
             write_artifacts(finding, examination.address, site.file_name(), settings_->outputs));
     } else {
       const auto saved = load_saved_failures(site.file_name(), all_tests());
-      if (!saved) GTEST_FAIL_AT(site.file_name(), static_cast<int>(site.line())) << saved.error();
+      if (!saved) return refuse(saved.error());
       for (const SavedFailure& each : *saved) {
         if (each.token.property == examination.name_hash) examination.saved.push_back(each.token);
       }

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft::props {
 namespace {
@@ -59,13 +59,15 @@ std::string describe_arguments(const std::string& parameters,
 }
 
 // Starting, ending and waiting seldom explain a failure. What tasks tell each other does, and where
-// there are faults, that is what nodes send and write, and not what they lock.
+// there are faults, that is what nodes send and write, and not what they wait for.
 bool is_plumbing(const TracedEvent& event, bool has_faults) {
   const std::string_view what = event.what;
   if (event.departs) return false;
   if (what == "end" || what == "sleep" || what.starts_with("spawn") || what.starts_with("join"))
     return true;
-  return has_faults ? what.contains("lock Mutex#") ||
+  return has_faults ? what.contains("lock Mutex#") || what.contains("Event#") ||
+                          what.starts_with("load") || what.starts_with("look up") ||
+                          what.starts_with("recv Channel#") ||
                           (what.contains("Socket#") && !what.starts_with("send"))
                     : what.contains("Socket#");
 }

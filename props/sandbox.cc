@@ -7,9 +7,11 @@
 #include <fmt/core.h>
 #include <gtest/gtest-spi.h>
 
+#include "weft/props/sanitizer_report.h"
 #include "weft/props/strategies.h"
 #include "weft/runtime/fiber.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/race_hints.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/runtime/platform/text.h"
 #include "weft/sim/random.h"
 
@@ -62,6 +64,11 @@ bool has_leaked_memory() {
 #else
   return false;
 #endif
+}
+
+std::string end_of(const std::string& output) {
+  constexpr std::size_t kMostBytes = 16'384;
+  return output.size() > kMostBytes ? "..." + output.substr(output.size() - kMostBytes) : output;
 }
 
 std::string describe_rapidcheck_result() try {
@@ -133,7 +140,7 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
     shared_.state = Shared::State::running;
     ChildEnd end = run_in_child([&] { serve_batch(first, attempt); }, progress,
                                 is_impatient ? kShortPatience : kPatience);
-    Verdict verdict{.attempt = shared_.attempt, .output = std::move(end.output)};
+    Verdict verdict{.attempt = shared_.attempt, .output = end_of(condense_report(end.output))};
     if (shared_.state == Shared::State::spoilt) {
       first = shared_.attempt + 1;
       continue;
@@ -149,7 +156,9 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
       verdict.failure = {FailureKind::hang,
                          "the run hangs: it loops or blocks without calling Weft"};
     } else if (shared_.state == Shared::State::running) {
-      verdict.failure = {FailureKind::death, "the process " + end.how};
+      const std::string summary = summarise_report(end.output);
+      verdict.failure = {FailureKind::death,
+                         "the process " + end.how + (summary.empty() ? "" : ": " + summary)};
     } else if (leak) {  // The search has not taken the same way again.
       verdict.failure = {FailureKind::leak, std::string(kLeak)};
       verdict.output = std::move(*leak);
@@ -161,6 +170,7 @@ Sandbox::Verdict Sandbox::run_batch(std::uint64_t first,
 void Sandbox::serve_batch(std::uint64_t first, const std::function<bool(std::uint64_t)>& attempt) {
   detail::describe_foreign_exception = describe_rapidcheck_result;
   const AssertionHook hook([this](const testing::TestPartResult& result) {
+    const detail::Unwatched unwatched;
     if (result.skipped()) is_discarded_ = true;
     if (result.failed() && !body_has_returned_) {
       fail(FailureKind::assertion, result.summary(), site_of(result));
@@ -208,10 +218,10 @@ void Sandbox::execute(const Case& test, sim::Chooser& chooser, bool repeats) {
 void Sandbox::run_once(const Case& test, sim::Chooser& chooser, sim::Trail* trail) {
   shared_.earlier_steps += std::exchange(shared_.record.steps, 0);
   shared_.event_count = 0;
-  const sim::Leftovers leftovers =
-      sim::simulate({chooser, *this, shared_.record, options_.grain, options_.step_limit,
-                     is_traced_, !options_.own_runtime, options_.faults, trail},
-                    [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
+  const sim::Leftovers leftovers = sim::simulate(
+      {chooser, *this, shared_.record, options_.grain, options_.step_limit, is_traced_,
+       !options_.own_runtime, options_.faults, trail, options_.finds_races},
+      [this, &test] { options_.own_runtime ? call_body(test) : run_on_fiber(test); });
   body_has_returned_ = false;
   abandoned_threads_ += leftovers.abandoned_threads;
   shared_.simulated_seconds += std::chrono::duration<double>(leftovers.simulated_time).count();
@@ -281,6 +291,7 @@ void Sandbox::on_failure(FailureKind kind, std::string_view message, Site site) 
 }
 
 void Sandbox::fail(FailureKind kind, std::string_view message, std::string_view site) {
+  const detail::Unwatched unwatched;
   if (is_second_run_ && kind != FailureKind::nondeterminism) {
     fail(FailureKind::nondeterminism,
          fmt::format("{}: only the second fails, at step {}:\n{}", sim::kNondeterminism,

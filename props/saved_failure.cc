@@ -66,7 +66,7 @@ std::expected<SavedFailure, std::string> SavedFailure::parse(std::string_view te
     if (!fields.contains(key)) return std::unexpected(fmt::format("it has no line `{}: ...`", key));
   }
   auto token = Token::parse(detail::fold_case(fields["token"]));
-  if (!token) return std::unexpected("its token is refused: " + token.error());
+  if (!token) return std::unexpected("its token is unusable: " + token.error());
   const std::string_view test = fields["test"];
   for (unsigned ordinal = 0; ordinal < kMostChecksInATest; ++ordinal) {
     if (static_cast<std::uint32_t>(hash_of_property(test.substr(0, 1000), ordinal)) ==

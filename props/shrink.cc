@@ -1,8 +1,10 @@
 #include "weft/props/shrink.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "weft/props/explorer.h"
+#include "weft/props/remix.h"
 #include "weft/props/seeded_strategy.h"
 
 namespace weft::props {
@@ -17,10 +19,52 @@ constexpr unsigned kMostHangs = 40;
 constexpr std::uint64_t kFreshSchedules = 200;
 constexpr std::size_t kShrinksAtOnce = 32;
 constexpr int kRestarts = 24;
+// With faults, more departures than this are no story.
+constexpr std::size_t kFewDepartures = 8;
 
 auto cost(const Schedule& schedule) {
   return std::pair(count_preemptions(schedule), schedule.size());
 }
+
+bool has_faults(const Schedule& schedule) {
+  return std::ranges::any_of(schedule, [](const sim::Departure& departure) {
+    return departure.key.stream == sim::Stream::fault ||
+           departure.key.stream == sim::Stream::buggify;
+  });
+}
+
+enum class Effort : bool { sample, all };
+
+struct Shrink {
+  std::uint32_t index;
+  rc::Shrinkable<Case> arguments;
+};
+
+// rapidcheck offers to remove every stretch of a container, the longest first: thousands, for a
+// hundred items. A sample has ever fewer of the later ones.
+class Shrinks {
+ public:
+  Shrinks(const rc::Shrinkable<Case>& arguments, Effort effort)
+      : rest_(arguments.shrinks()), effort_(effort) {}
+
+  std::vector<Shrink> next(std::size_t most) {
+    constexpr std::uint32_t kAllUpTo = 16;
+    constexpr std::uint32_t kLastSampled = 20'000;
+    std::vector<Shrink> batch;
+    for (; batch.size() < most && (effort_ == Effort::all || index_ < kLastSampled); ++index_) {
+      auto shrink = rest_.next();
+      if (!shrink) break;
+      if (effort_ == Effort::all || sim::scramble(index_) % (index_ + 1) < kAllUpTo)
+        batch.push_back({index_, std::move(*shrink)});
+    }
+    return batch;
+  }
+
+ private:
+  rc::Seq<rc::Shrinkable<Case>> rest_;
+  Effort effort_;
+  std::uint32_t index_ = 0;
+};
 
 class Shrinker {
  public:
@@ -32,13 +76,15 @@ class Shrinker {
         last_step_(sandbox.steps() + kMostSteps) {}
 
   Counterexample run() && {
-    // Arguments first, because smaller ones make every later run cheaper.
-    for (bool is_smaller = true; is_smaller;) {
-      while (shrink_arguments(false)) {
-      }
-      cut_departures();
-      is_smaller = shrink_arguments(false) || shrink_arguments(true);
+    if (has_faults(best_.schedule) && seed_.horizon != 0) {
+      with_share_of_budget(20, [this] { cut_streams(), cut_departures(); });
+      calm_down();
+      last_step_ = sandbox_.steps() + kMostSteps / 2;
     }
+    cut(Effort::sample);
+    do {
+      cut(Effort::all);
+    } while (shrink_arguments(Effort::all, kFreshSchedules));
     last_step_ = std::min(last_step_,
                           sandbox_.steps() + kRunsForPolish * sandbox_.steps() / sandbox_.runs());
     lower_preemptions();
@@ -50,6 +96,56 @@ class Shrinker {
   bool has_budget() const {
     return sandbox_.runs() < last_run_ && sandbox_.steps() < last_step_ &&
            children_ < (best_.failure.kind == sim::FailureKind::hang ? kMostHangs : kMostChildren);
+  }
+
+  template <class Work>
+  void with_share_of_budget(unsigned one_in, Work work) {
+    const std::uint64_t last_step =
+        std::exchange(last_step_, std::min(last_step_, sandbox_.steps() + kMostSteps / one_in));
+    work();
+    last_step_ = last_step;
+  }
+
+  // Arguments first, because smaller ones make every later run cheaper.
+  void cut(Effort effort) {
+    cut_streams();
+    do {
+      while (shrink_arguments(effort)) {
+      }
+      cut_departures();
+    } while (shrink_arguments(effort));
+  }
+
+  // Looks for the same failure in runs with fewer kinds of departure, and smaller arguments.
+  void calm_down() {
+    constexpr std::uint64_t kTries = 5000;
+    while (best_.schedule.size() > kFewDepartures) {
+      Counterexample before = best_;
+      const std::uint64_t first = sim::combine(seed_.value, sandbox_.runs());
+      const std::vector<Shrink> shrinks = Shrinks(best_.arguments, Effort::sample).next(SIZE_MAX);
+      // Most tries keep the arguments, since a longer run has more chances.
+      const auto shrink_for = [&](std::uint64_t index) {
+        return index % 4 != 0 || shrinks.empty()
+                   ? nullptr
+                   : &shrinks[sim::combine(~first, index) % shrinks.size()];
+      };
+      const auto failed = first_to_fail(kTries, [&](std::uint64_t index) {
+        const std::uint64_t chance = sim::combine(first, index);
+        Mix mix = Mix::of(seed_, before.schedule, chance >> 32U);
+        // Another mix may have an easier way to the same failure.
+        if (index % 3 == 2) mix.seed = sim::scramble(chance);
+        Remix remix(mix.thinned(chance), ~chance);
+        const Shrink* shrink = shrink_for(index);
+        execute((shrink != nullptr ? shrink->arguments : best_.arguments).value(), remix);
+      });
+      if (!failed) return;
+      if (const Shrink* shrink = shrink_for(*failed)) adopt(*shrink);
+
+      if (best_.schedule.size() < 4 * before.schedule.size()) {
+        with_share_of_budget(20, [this] { cut_streams(), cut_departures(); });
+      }
+      if (before.schedule.size() <= best_.schedule.size()) best_ = std::move(before);
+    }
   }
 
   // The first of `count` attempts that fails in the same way. Its schedule becomes the best one.
@@ -92,31 +188,40 @@ class Shrinker {
     seed_.horizon = strategy.decisions();
   }
 
+  void adopt(const Shrink& shrink) {
+    best_.arguments = shrink.arguments;
+    best_.path.push_back(shrink.index);
+  }
+
   // Takes the first of rapidcheck's shrinks that fails, under our schedule or under fresh ones.
-  bool shrink_arguments(bool with_fresh_schedules) {
-    rc::Seq<rc::Shrinkable<Case>> shrinks = best_.arguments.shrinks();
-    for (std::uint32_t passed = 0; has_budget(); passed += kShrinksAtOnce) {
-      std::vector<rc::Shrinkable<Case>> batch;
-      while (batch.size() < kShrinksAtOnce) {
-        auto next = shrinks.next();
-        if (!next) break;
-        batch.push_back(std::move(*next));
-      }
-      if (batch.empty()) break;
-      const std::uint64_t tries = with_fresh_schedules ? kFreshSchedules : 1;
+  bool shrink_arguments(Effort effort, std::uint64_t fresh_schedules = 0) {
+    Shrinks shrinks(best_.arguments, effort);
+    for (std::vector<Shrink> batch;
+         has_budget() && !(batch = shrinks.next(kShrinksAtOnce)).empty();) {
+      const std::uint64_t tries = std::max<std::uint64_t>(fresh_schedules, 1);
       std::optional<std::pair<std::uint64_t, Case>> cached;
       const auto failed = first_to_fail(batch.size() * tries, [&](std::uint64_t index) {
         if (!cached || cached->first != index / tries) {
-          cached.emplace(index / tries, batch[index / tries].value());
+          cached.emplace(index / tries, batch[index / tries].arguments.value());
         }
-        with_fresh_schedules ? explore(cached->second) : steer(cached->second, best_.schedule);
+        fresh_schedules != 0 ? explore(cached->second) : steer(cached->second, best_.schedule);
       });
-      if (!failed) continue;
-      best_.arguments = batch[*failed / tries];
-      best_.path.push_back(passed + *failed / tries);
-      return true;
+      if (failed) return adopt(batch[*failed / tries]), true;
     }
     return false;
+  }
+
+  // Drops all departures of one kind at a time.
+  void cut_streams() {
+    const Case test = best_.arguments.value();
+    for (unsigned stream = 0; stream < sim::kStreams && best_.schedule.size() > kFewDepartures;
+         ++stream) {
+      Schedule kept = best_.schedule;
+      if (std::erase_if(kept, [&](const sim::Departure& each) {
+            return each.key.stream == sim::Stream(stream);
+          }) != 0)
+        first_to_fail(1, [&](std::uint64_t /*index*/) { steer(test, kept); });
+    }
   }
 
   // Drops chunks of departures, halving their size down to one.

@@ -19,7 +19,9 @@ std::uint32_t Strategy::rate_of(sim::Stream stream) const {
 std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
   if (key.stream == sim::Stream::detail) return random_.below(bound);
   // A run that would never read a stale value need not keep any.
-  if (key.stream == sim::Stream::model) return rate_of(sim::Stream::memory) != 0 ? 1 : 0;
+  if (key == sim::kHasStaleLoads) return rate_of(sim::Stream::memory) != 0 ? 1 : 0;
+  // One run in eight, since workers take time to start.
+  if (key == sim::kSpreadsFibers) return rates_ >> 61U == 0 ? 1 : 0;
   // Each place is switched on in half of the runs.
   if (key.stream == sim::Stream::buggify && sim::combine(rates_, key.owner) % 2 == 0) return 0;
   const std::uint32_t one_in = rate_of(key.stream);
@@ -32,9 +34,11 @@ std::uint32_t Strategy::draw(sim::ChoiceKey key, std::uint32_t bound) {
 std::optional<Fault> Strategy::strike(sim::ChoiceKey /*key*/, Faults possible) {
   constexpr std::uint32_t kRarest = 1U << 30U;
   constexpr std::uint32_t kOrdersOfRarity = 11;
+  // Some bugs show only when other faults keep out of the way. So a run has three kinds in four or,
+  // in a quarter of the runs, one in four.
   const std::uint64_t mix = sim::scramble(rates_);
-  // Each kind is in three runs of four: some bugs show only when other faults keep out of the way.
-  std::uint32_t choice = possible.bits() & (mix | mix >> 32U);
+  const bool is_sparse = (rates_ >> 59U & 3U) == 0;
+  std::uint32_t choice = possible.bits() & (is_sparse ? mix & mix >> 32U : mix | mix >> 32U);
   if (choice == 0) return std::nullopt;
   Odds& odds = odds_.at(std::countr_zero(possible.bits()));
   if (odds.one_in == 0) {

@@ -16,6 +16,8 @@ class Strategy : public sim::Chooser {
   std::uint32_t draw(sim::ChoiceKey key, std::uint32_t bound) final;
   std::optional<Fault> strike(sim::ChoiceKey key, Faults possible) final;
   std::uint32_t decisions() const { return decisions_; }
+  // Its rates stay as they are.
+  void reseed(std::uint64_t seed) { random_ = sim::Random(seed); }
 
  protected:
   explicit Strategy(std::uint64_t seed) : random_(seed), rates_(random_.next()) {}

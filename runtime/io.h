@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "weft/runtime/io/accept_each.h"
 #include "weft/runtime/io/directory.h"
 #include "weft/runtime/io/file.h"
 #include "weft/runtime/io/lookup.h"

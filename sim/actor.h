@@ -56,6 +56,7 @@ struct Thread : detail::Continuation {
   void (*body)(void*) = nullptr;
   void* argument = nullptr;
   Thread* joiner = nullptr;
+  bool has_begun = false;
   bool has_exited = false;
   int resumes = 0;  // Less its pauses.
   unsigned asides = 0;
@@ -64,6 +65,9 @@ struct Thread : detail::Continuation {
   detail::Continuation own_context;  // For the sanitizers: this one may come to stand for a fiber.
   detail::ThreadState own_state;
   detail::Gate own_gate;
+  // TSan fibers that stand in for its fences.
+  void* acquirable = nullptr;
+  void* fenced = nullptr;
 };
 
 // The workers of one runtime.

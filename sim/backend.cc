@@ -15,15 +15,22 @@ using detail::Protocol;
 
 class SimulatedBackend final : public detail::Backend {
  public:
-  Clock::time_point now() override { return world().read_clock(); }
+  Clock::time_point now() override {
+    const detail::Unwatched unwatched;
+    return world().read_clock();
+  }
 
   WallClock::time_point wall_time() override {
+    const detail::Unwatched unwatched;
     World& here = running_world();
     here.read_clock();
     return here.process().machine->clock.read_wall(here.timeline.now());
   }
 
-  void fill_randomly(std::span<std::byte> bytes) override { running_world().fill_randomly(bytes); }
+  void fill_randomly(std::span<std::byte> bytes) override {
+    const detail::Unwatched unwatched;
+    running_world().fill_randomly(bytes);
+  }
 
   unsigned default_workers() override {
     constexpr unsigned kWithoutDirector = 3;
@@ -33,6 +40,7 @@ class SimulatedBackend final : public detail::Backend {
   Result<> preflight() override { return {}; }
 
   std::unique_ptr<detail::Port> make_port(detail::Crew& crew) override {
+    const detail::Unwatched unwatched;
     World& here = running_world();
     return std::make_unique<SimulatedPort>(
         crew, here.dispatcher, here.timeline,
@@ -40,20 +48,31 @@ class SimulatedBackend final : public detail::Backend {
   }
 
   Result<ThreadId> start_thread(void (*body)(void*), void* argument) override {
+    const detail::Unwatched unwatched;
     Dispatcher& dispatcher = running_world().dispatcher;
     return reinterpret_cast<ThreadId>(
         &dispatcher.start_thread(body, argument, dispatcher.hiring_team()));
   }
 
-  void join_thread(ThreadId thread) override { world().dispatcher.join(thread_of(thread)); }
+  void join_thread(ThreadId thread) override {
+    const detail::Unwatched unwatched;
+    world().dispatcher.join(thread_of(thread));
+  }
   void detach_thread(ThreadId /*thread*/) override {}  // It ends with the run.
-  void pause_thread() override { world().dispatcher.pause(); }
-  void resume_thread(ThreadId thread) override { world().dispatcher.resume(thread_of(thread)); }
+  void pause_thread() override {
+    const detail::Unwatched unwatched;
+    world().dispatcher.pause();
+  }
+  void resume_thread(ThreadId thread) override {
+    const detail::Unwatched unwatched;
+    world().dispatcher.resume(thread_of(thread));
+  }
 
   // Inside a run the observer sees this first. Outside one there is only this thread.
   void fence_all_threads() override {}
 
   Result<int> open_socket(Protocol protocol, Address::Family /*family*/) override {
+    const detail::Unwatched unwatched;
     Machine& machine = running_world().use_machine();
     if (detail::is_injected(detail::Injection::no_memory)) return refuse(ENOMEM);
     const std::uint64_t id = world().dispatcher.next_id();
@@ -63,6 +82,7 @@ class SimulatedBackend final : public detail::Backend {
   }
 
   Result<> bind(int descriptor, const detail::Binding& binding) override {
+    const detail::Unwatched unwatched;
     auto bound = device(descriptor)->bind(binding);
     if (!bound) return detail::failure(bound.error());
     device(descriptor) = std::move(*bound);
@@ -70,24 +90,38 @@ class SimulatedBackend final : public detail::Backend {
   }
 
   Result<> set_peer(int descriptor, const Address& address) override {
+    const detail::Unwatched unwatched;
     return device(descriptor)->set_peer(address);
   }
 
   Result<> set_option(int descriptor, detail::SocketOption option, int value) override {
+    const detail::Unwatched unwatched;
     return device(descriptor)->set_option(option, value);
   }
 
   Result<Address> address_of(int descriptor, detail::End end) override {
+    const detail::Unwatched unwatched;
     return device(descriptor)->address_of(end);
   }
 
   Result<> shutdown(int descriptor, detail::Shut how) override {
+    const detail::Unwatched unwatched;
     return device(descriptor)->shutdown(how);
   }
 
-  void close(int descriptor) override { running_world().descriptors.close(descriptor); }
+  Result<> try_lock_file(int descriptor) override {
+    const detail::Unwatched unwatched;
+    return device(descriptor)->try_lock();
+  }
+
+  void close(int descriptor) override {
+    const detail::Unwatched unwatched;
+    running_world().dispatcher.pass_through_kernel();
+    world().descriptors.close(descriptor);
+  }
 
   Result<int> watch_signals(detail::SignalSet signals) override {
+    const detail::Unwatched unwatched;
     running_world().use_machine();
     return add(std::make_shared<SignalWatcher>(signals));
   }
@@ -105,7 +139,7 @@ class SimulatedBackend final : public detail::Backend {
   }
 
   static std::shared_ptr<Device>& device(int descriptor) {
-    running_world().dispatcher.synchronise();
+    running_world().dispatcher.pass_through_kernel();
     return world().descriptors.at(descriptor);
   }
 

@@ -26,7 +26,7 @@ void stop_for_a_while(Blow& blow, Machine& victim) {
   });
 }
 
-// By default the victim is alone on its side.
+// By default the victim is alone on its side, and among several nodes the test is on neither.
 void block_for_a_while(Blow& blow, const Machine& victim) {
   World& here = world();
   const std::size_t count = here.machines.size();
@@ -46,6 +46,9 @@ void block_for_a_while(Blow& blow, const Machine& victim) {
     if (!is_exposed(index) || (shape == 2 && index != opposite)) continue;
     (shape == 1 && index != opposite && blow.dice.roll(2) != 0 ? near : far)[index] = true;
   }
+  // Clients that still reach both sides are the ones who can see them disagree.
+  if (shape != 2 && count > 2 && victim.index != 0 && blow.dice.roll(2) == 0)
+    near[0] = far[0] = false;
   const bool is_two_way = blow.fault != Fault::one_way_partition;
   if (!is_two_way && blow.dice.roll(2) != 0) near.swap(far);
   Links::Blockage blockage{is_held ? Passage::held : Passage::cut, near, far, is_two_way};

@@ -23,7 +23,7 @@ enum class Stream : std::uint8_t {
   buggify,    // Its owner is the place in the source.
   detail,     // How a fault plays out, and what else has no usual outcome.
   fault,      // Whether one strikes. The value is its number, plus one.
-  model,      // Whether loads may be stale in this run.
+  model,      // How a whole run goes.
   memory,     // How many stores back a load reads.
 };
 
@@ -38,6 +38,10 @@ struct ChoiceKey {
 
   auto operator<=>(const ChoiceKey&) const = default;
 };
+
+// Those of Stream::model.
+inline constexpr ChoiceKey kHasStaleLoads{0, 0, Stream::model};
+inline constexpr ChoiceKey kSpreadsFibers{0, 1, Stream::model};
 
 struct Departure {
   ChoiceKey key;

@@ -45,6 +45,7 @@ class Device {
   }
   virtual Result<Address> address_of(detail::End /*end*/) const { return refuse(ENOTSOCK); }
   virtual Result<> shutdown(detail::Shut /*how*/) { return refuse(ENOTSOCK); }
+  virtual Result<> try_lock() { return refuse(EBADF); }
   virtual bool take_signal(int /*number*/) { return false; }
 
   bool is_waited_on() const { return !waiting_.empty(); }

@@ -45,6 +45,8 @@ void Dispatcher::begin(const Setup& setup, Team& first) {
   lag_left_ = kMostLag;
   streak_ = team_streak_ = 0;
   is_giving_way_ = false;
+  spreads_.reset();
+  races_.begin(setup.finds_races);
   chores_.clear();
   actors_.clear();
   threads_.clear();
@@ -219,6 +221,7 @@ void Dispatcher::run_due() {
 }
 
 void Dispatcher::check_invariants() {
+  const detail::Unwatched unwatched;
   if (current_->asides != 0) return;
   ++current_->asides;
   const detail::NoBlocking no_blocking(*current_->state);
@@ -290,7 +293,11 @@ SimulatedPort* Dispatcher::choose_worker(Actor& fiber, Pool& pool) {
   }
   const auto idle =
       std::ranges::find(pool.free.rbegin(), pool.free.rend(), false, &SimulatedPort::has_duties);
-  if (idle != pool.free.rend()) return *idle;
+  if (idle != pool.free.rend()) {
+    // One worker that runs fiber after fiber would hide their data races.
+    if (!spreads_) spreads_ = draw(kSpreadsFibers, 2) != 0;
+    if (!*spreads_) return *idle;
+  }
   if (pool.free.empty() || (pool.crew->can_grow && pool.crew->size < kSpareWorkers)) return nullptr;
   return pool.free.front();
 }
@@ -319,12 +326,14 @@ Thread& Dispatcher::place(Actor& actor) {
 }
 
 void Dispatcher::ready(detail::Task& task, detail::TaskQueue& queue, Binding binding) {
+  const detail::Unwatched unwatched;
   Actor& actor = actors_[task.tag];
   actor.task = &task;
   actor.queue = &queue;
   actor.binding = binding;
   actor.queued_by = current_->port;
   actor.cause = timeline_.cause;
+  detail::happens_before(&queue);
   actor.team = current_->team;
   ++actor.queued_by->pool.ready_tasks;
   if (binding != Binding::fiber) ++actor.team->bound_tasks;
@@ -340,12 +349,14 @@ void Dispatcher::release_task(Thread& thread) {
 }
 
 void Dispatcher::handed_over(detail::Task& task) {
+  const detail::Unwatched unwatched;
   release_task(*current_);
   current_->team->previous = current_->running = &actors_[task.tag];
   current_->running->thread = current_;
 }
 
 Dispatcher::Order Dispatcher::await_order(Request request) {
+  const detail::Unwatched unwatched;
   Thread& thread = *current_;
   synchronise();
   // A worker that was started for a task has its order already.
@@ -361,6 +372,7 @@ Dispatcher::Order Dispatcher::await_order(Request request) {
     switch_to(decide());
     synchronise();
   }
+  if (thread.order.task != nullptr) detail::happens_after(thread.order.queue);
   return std::exchange(thread.order, {});
 }
 

@@ -11,6 +11,7 @@
 #include "weft/runtime/platform/director.h"
 #include "weft/sim/actor.h"
 #include "weft/sim/memory.h"
+#include "weft/sim/race_watch.h"
 #include "weft/sim/simulation.h"
 #include "weft/sim/timeline.h"
 
@@ -49,6 +50,12 @@ class Dispatcher final : public detail::Director {
   [[gnu::always_inline]] void show_move(Outcome outcome) { show_move(*current_->running, outcome); }
   // The calling thread passes through the kernel, or through the runtime where that is not watched.
   void synchronise() { memory_.synchronise(current_->number); }
+  // The same for I/O, which is the only way through the kernel that TSan is to count.
+  void pass_through_kernel() {
+    synchronise();
+    detail::happens_after(&timeline_);
+    detail::happens_before(&timeline_);
+  }
   // The next decision is to favour others.
   void give_way() { is_giving_way_ = true; }
 
@@ -102,12 +109,18 @@ class Dispatcher final : public detail::Director {
   void run_due();
 
   static void thread_main(detail::Continuation* self, detail::Continuation* from);
+  // Returns the next to run.
+  Thread& end_thread();
 
   [[gnu::always_inline]] void switch_to(Thread& next) {
     if (&next == current_) return;
     Thread& previous = *std::exchange(current_, &next);
     detail::set_this_thread(*next.state);
-    detail::switch_stack(*previous.state, previous, next);
+    races_.depart(previous, next);
+    const unsigned depth = detail::swap_unwatched_depth(0);
+    detail::switch_stack(*previous.state, previous, next, detail::Ordering::unordered);
+    detail::swap_unwatched_depth(depth);
+    races_.arrive();
   }
 
   Thread& decide();
@@ -127,6 +140,7 @@ class Dispatcher final : public detail::Director {
 
   Timeline& timeline_;
   Memory& memory_;
+  [[no_unique_address]] RaceWatch races_;
   Attention attention_ = Attention::none;
   const Setup* setup_ = nullptr;
   Clock::duration step_cost_{};
@@ -135,6 +149,7 @@ class Dispatcher final : public detail::Director {
   Thread* current_ = nullptr;
   unsigned streak_ = 0;  // How many steps in a row one actor has taken.
   bool is_giving_way_ = false;
+  std::optional<bool> spreads_;  // Whether this run gives fibers as many workers as it can.
 
   Team* team_ = nullptr;      // Whose turn it is.
   unsigned team_streak_ = 0;  // How many steps it has taken while others waited.

@@ -71,6 +71,7 @@ void Machine::run_process() {
     fail_with_exception(*this);
   }
   process_->destroy_locals();
+  const detail::Unwatched unwatched;
   if (!process_->descriptors.empty()) {
     here.dispatcher.fail(FailureKind::leak,
                          fmt::format("leak: node {} exited with {} socket(s) or file(s) open",

@@ -15,15 +15,6 @@ constexpr std::size_t kMostLocations = 512;
 // A store must become visible in the end.
 constexpr unsigned kMostStaleReads = 3;
 
-bool acquires(std::memory_order order) {
-  return order != std::memory_order_relaxed && order != std::memory_order_release;
-}
-
-bool releases(std::memory_order order) {
-  return order == std::memory_order_release || order == std::memory_order_acq_rel ||
-         order == std::memory_order_seq_cst;
-}
-
 }  // namespace
 
 Exchange perform(const detail::Access& access) {

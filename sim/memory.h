@@ -14,6 +14,15 @@
 
 namespace weft::sim {
 
+constexpr bool acquires(std::memory_order order) {
+  return order != std::memory_order_relaxed && order != std::memory_order_release;
+}
+
+constexpr bool releases(std::memory_order order) {
+  return order == std::memory_order_release || order == std::memory_order_acq_rel ||
+         order == std::memory_order_seq_cst;
+}
+
 // What an access finds in memory, and what it leaves there.
 struct Exchange {
   std::uint64_t found = 0;

@@ -109,6 +109,7 @@ void World::follow_trail(Action action, Site site) {
 }
 
 void World::step(Action action, const void* object, Site site, const detail::Payload* payload) {
+  const detail::Unwatched unwatched;
   if (is_aside()) [[unlikely]] {
     return;
   }
@@ -132,6 +133,7 @@ void World::step(Action action, const void* object, Site site, const detail::Pay
 }
 
 void World::pass_turn() {
+  const detail::Unwatched unwatched;
   if (!is_aside() && may_switch()) dispatcher.schedule_point();
   memory.synchronise(dispatcher.current().number);
 }
@@ -142,7 +144,7 @@ void World::tell(std::string what, Site site) {
 }
 
 [[gnu::always_inline]] inline Exchange World::exchange(const detail::Access& access) {
-  if (!std::exchange(has_accessed_, true) && dispatcher.draw({0, 0, Stream::model}, 2) != 0)
+  if (!std::exchange(has_accessed_, true) && dispatcher.draw(kHasStaleLoads, 2) != 0)
     memory.switch_on();
   if (!memory.is_on()) return perform(access);
   const std::size_t thread = dispatcher.current().number;
@@ -155,8 +157,11 @@ void World::tell(std::string what, Site site) {
 }
 
 std::uint64_t World::access(const detail::Access& access) {
+  const detail::Unwatched unwatched;
   if (is_aside() && access.action != Action::spin) [[unlikely]] {
-    return perform(access).found;
+    const Exchange done = perform(access);
+    RaceWatch::access(dispatcher.current(), access, done.is_write);
+    return done.found;
   }
   if (!access.is_internal) sample_slices();
   loads_in_a_row_ = access.action == Action::load ? loads_in_a_row_ + 1 : 0;
@@ -173,6 +178,7 @@ std::uint64_t World::access(const detail::Access& access) {
   }
   if (may_switch() || access.action == Action::spin) dispatcher.schedule_point();
   const Exchange done = exchange(access);
+  RaceWatch::access(dispatcher.current(), access, done.is_write);
   if (dispatcher.is_watched())
     dispatcher.show_move({done.found, done.left, done.is_write, done.is_stale});
   count(access.action, access.site);
@@ -184,6 +190,7 @@ std::uint64_t World::access(const detail::Access& access) {
 }
 
 void World::note(Action action, const void* object, Site site, const detail::Payload* payload) {
+  const detail::Unwatched unwatched;
   ++dispatcher.current().running->calls;
   count(action, site);
   if (action == Action::end && dispatcher.is_watched()) {

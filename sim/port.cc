@@ -15,12 +15,16 @@ SimulatedPort::SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timelin
 }
 
 void SimulatedPort::enter(std::optional<unsigned> /*core*/, const detail::Pulse& pulse) {
+  const detail::Unwatched unwatched;
   pulse_ = &pulse;
   thread = &dispatcher_.current();
   thread->port = this;
+  // For the workers that are yet to be added.
+  detail::happens_before(thread->team);
 }
 
 void SimulatedPort::leave() {
+  const detail::Unwatched unwatched;
   set_alarm({});
   if (thread->running != thread->self) dispatcher_.release_task(*thread);
   std::exchange(thread, nullptr)->port = nullptr;
@@ -37,7 +41,8 @@ void SimulatedPort::charge(Clock::duration time) {
 }
 
 void SimulatedPort::submit(Operation& operation) {
-  dispatcher_.synchronise();
+  const detail::Unwatched unwatched;
+  dispatcher_.pass_through_kernel();
   operation.stage = kSubmitted;
   operation.attachment = this;
   if (!operation.is_on_path())
@@ -48,6 +53,7 @@ void SimulatedPort::submit(Operation& operation) {
 }
 
 void SimulatedPort::cancel(Operation& operation) {
+  const detail::Unwatched unwatched;
   if (operation.stage == kCompleted) return;  // The cancel has lost.
   if (!operation.is_on_path())
     return world().descriptors.at(operation.descriptor)->cancel(operation);
@@ -61,7 +67,20 @@ void SimulatedPort::complete(detail::Operation& operation, int result) {
   rouse();
 }
 
+detail::List<Operation> SimulatedPort::reap() {
+  if (completed_.empty()) return {};
+  const detail::Unwatched unwatched;
+  dispatcher_.pass_through_kernel();
+  // Another thread may have taken the buffers from the cache, on this one's behalf.
+  for (Operation* each = completed_.front(); detail::kHasTsan && each != nullptr;
+       each = each->next) {
+    if (!each->buffer.empty()) detail::happens_after(each->buffer.bytes().data());
+  }
+  return std::exchange(completed_, {});
+}
+
 void SimulatedPort::sleep(Deadline deadline) {
+  const detail::Unwatched unwatched;
   if (has_news(deadline)) return dispatcher_.schedule_point(), dispatcher_.synchronise();
   set_alarm(deadline);
   is_asleep_ = true;
@@ -70,6 +89,7 @@ void SimulatedPort::sleep(Deadline deadline) {
 }
 
 void SimulatedPort::wake() {
+  const detail::Unwatched unwatched;
   dispatcher_.synchronise();
   if (!rouse()) woken_ = true;
 }

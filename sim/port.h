@@ -18,17 +18,17 @@ class SimulatedPort final : public detail::Port {
   SimulatedPort(detail::Crew& crew, Dispatcher& dispatcher, Timeline& timeline, Machine& machine);
   SimulatedPort(const SimulatedPort&) = delete;
   SimulatedPort& operator=(const SimulatedPort&) = delete;
-  ~SimulatedPort() override { Dispatcher::discharge(pool); }
+  ~SimulatedPort() override {
+    const detail::Unwatched unwatched;
+    Dispatcher::discharge(pool);
+  }
 
   Result<> open() override { return {}; }
   void enter(std::optional<unsigned> core, const detail::Pulse& pulse) override;
   void leave() override;
   void submit(detail::Operation& operation) override;
   void cancel(detail::Operation& operation) override;
-  detail::List<detail::Operation> reap() override {
-    if (!completed_.empty()) dispatcher_.synchronise();
-    return std::exchange(completed_, {});
-  }
+  detail::List<detail::Operation> reap() override;
   void sleep(Deadline deadline) override;
   void wake() override;
 

@@ -95,6 +95,7 @@ struct Setup {
   bool lends_names = false;
   Faults faults;  // Those that may strike at random.
   Trail* trail = nullptr;
+  bool finds_races = true;  // Under TSan.
 };
 
 struct Leftovers {

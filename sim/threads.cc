@@ -60,9 +60,11 @@ void Dispatcher::bury(Team& team) {
 }
 
 void Dispatcher::end() {
+  races_.gather();
   for (std::size_t i = 1; i < threads_.size(); ++i) {
     Thread& thread = threads_[i];
     if (thread.has_exited) continue;
+    RaceWatch::abandon(thread);
     abandon_stack(thread.own_context, thread.stack->bottom, thread.stack->top());
   }
 }
@@ -82,7 +84,7 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
   self.team = thread.team = &team;
   team.threads.push_back(&thread);
   if (team.previous == nullptr) team.previous = &self;
-  thread.own_context = {};
+
   thread.number = threads_.size() - 1;
   self.kind = 1;
   self.parent = current_->running;
@@ -95,11 +97,15 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
   thread.body = body;
   thread.argument = argument;
   thread.joiner = nullptr;
-  thread.has_exited = false;
+  thread.has_begun = thread.has_exited = false;
   thread.resumes = 0;
   thread.asides = 0;
   synchronise();
   prepare_stack(thread, thread.stack->bottom, thread.stack->top(), thread_main);
+  RaceWatch::start(thread);
+  thread.own_context = thread;
+  // A worker that the director adds stands for one that began with its runtime.
+  if (!is_hiring_) detail::happens_before(&thread);
   unblock(thread);
   return thread;
 }
@@ -107,34 +113,50 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
 void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* from) {
   begin_stack(from);
   auto& thread = static_cast<Thread&>(*self);
-  thread.own_context = thread;
+  Dispatcher& dispatcher = world().dispatcher;
+  dispatcher.races_.arrive();
+  {
+    const detail::Unwatched unwatched;
+    thread.has_begun = true;
+    detail::happens_after(&thread);
+    detail::happens_after(thread.team);
+    dispatcher.synchronise();
+  }
   const bool has_own_gate = thread.state->gate == &thread.own_gate;
-  world().dispatcher.synchronise();
   if (has_own_gate) thread.own_gate.come_back();
   thread.body(thread.argument);
   if (has_own_gate) thread.own_gate.go_away();
+  exit_stack(dispatcher.end_thread(), detail::Ordering::unordered);
+}
 
-  Dispatcher& dispatcher = world().dispatcher;
-  dispatcher.synchronise();
+Thread& Dispatcher::end_thread() {
+  const detail::Unwatched unwatched;
+  Thread& thread = *current_;
+  detail::happens_before(&thread);
+  synchronise();
   thread.has_exited = true;
   unlist(*thread.self);
-  if (thread.joiner != nullptr) dispatcher.unblock(*thread.joiner);
-  Thread& next = dispatcher.decide();
-  dispatcher.current_ = &next;
-  detail::set_this_thread(*next.state);
-  exit_stack(next);
+  if (thread.joiner != nullptr) unblock(*thread.joiner);
+  current_ = &decide();
+  detail::set_this_thread(*current_->state);
+  races_.depart(thread, *current_);
+  return *current_;
 }
 
 void Dispatcher::join(Thread& thread) {
-  if (thread.has_exited) return synchronise();
-  thread.joiner = current_;
-  block();
+  if (!thread.has_exited) thread.joiner = current_;
+  thread.has_exited ? synchronise() : block();
+  detail::happens_after(&thread);
 }
 
-void Dispatcher::pause() { --current_->resumes < 0 ? block() : synchronise(); }
+void Dispatcher::pause() {
+  --current_->resumes < 0 ? block() : synchronise();
+  detail::happens_after(current_);
+}
 
 void Dispatcher::resume(Thread& thread) {
   synchronise();
+  detail::happens_before(&thread);
   if (thread.resumes++ < 0) unblock(thread);
 }
 

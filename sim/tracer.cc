@@ -137,7 +137,8 @@ std::string show(const detail::Payload& payload) {
   if (payload.print == nullptr) return detail::describe(*payload.type);
   std::ostringstream text;
   payload.print(text, payload.value);
-  return text.str();
+  std::string shown = std::move(text).str();
+  return shown.contains('\0') ? fmt::format("{} bytes", shown.size()) : shown;
 }
 
 // As a signed number. Anything as large as an address is left out, since it may differ next time.

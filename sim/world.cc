@@ -60,9 +60,10 @@ Leftovers World::run(const Setup& setup, const std::function<void()>& program) {
   });
   program();
   own.destroy_locals();
+  const detail::Unwatched unwatched;
   const std::size_t open_descriptors = own.descriptors.size();
-  if (is_used_) clear_away();
   dispatcher.end();
+  if (is_used_) clear_away();
   if (const Trail* trail = setup.trail;
       trail != nullptr && trail->is_followed && trail->followed != trail->digests.size()) {
     follow_trail(Action::end, {});
@@ -86,6 +87,7 @@ void World::clear_away() {
 }
 
 Machine& World::use_machine() {
+  const detail::Unwatched unwatched;
   setup();
   is_used_ = true;
   return *process().machine;
@@ -118,6 +120,7 @@ void World::fill_randomly(std::span<std::byte> bytes) {
 }
 
 bool World::injects(detail::Injection fault) {
+  const detail::Unwatched unwatched;
   const Fault kind =
       fault == detail::Injection::no_memory ? Fault::no_memory : Fault::isolate_crash;
   if (!saboteur.is_armed(kind)) [[likely]] {
@@ -137,6 +140,7 @@ const Setup& World::setup() const {
 }
 
 void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
+  const detail::Unwatched unwatched;
   Actor& actor = dispatcher.add_actor();
   task.tag = actor.index;
   if (dispatcher.is_watched()) {
@@ -154,6 +158,7 @@ void World::task_created(detail::Task& task, detail::TaskName name, Site site) {
 }
 
 void World::object_created(const void* object, const char* kind) {
+  const detail::Unwatched unwatched;
   if (dispatcher.is_watched() || memory.is_on()) {
     kind == nullptr || is_aside() ? objects_.forget(object)
                                   : objects_.add(object, dispatcher.acting());
@@ -164,15 +169,18 @@ void World::object_created(const void* object, const char* kind) {
 }
 
 void World::enqueued(void* queue, detail::Waiter& waiter) {
+  const detail::Unwatched unwatched;
   if (process().machine->index == 0 || !waiter.ticket) return;
   process().waiters.add(dispatcher.acting(), *static_cast<QueuedWaiters::Queue*>(queue), waiter);
 }
 
 std::string World::name_of(const void* object) {
+  const detail::Unwatched unwatched;
   return setup_->lends_names ? tracer_.name_of(object) : std::string();
 }
 
 void World::report(detail::Mishap mishap, std::string_view message, Site site) {
+  const detail::Unwatched unwatched;
   using detail::Mishap;
   if (mishap == Mishap::false_claim) {
     return setup_->listener.on_failure(FailureKind::assertion,
@@ -185,11 +193,13 @@ void World::report(detail::Mishap mishap, std::string_view message, Site site) {
 }
 
 std::size_t World::choose(std::size_t count) {
+  const detail::Unwatched unwatched;
   Actor& actor = dispatcher.acting();
   return dispatcher.draw({actor.id, actor.selects++, Stream::select}, count);
 }
 
 void World::stamp(LogLine& line, bool with_traced_name) {
+  const detail::Unwatched unwatched;
   line.node = process().machine->options.name;
   line.time = std::chrono::system_clock::time_point(timeline.now().time_since_epoch());
   if (with_traced_name && setup_->is_traced)

@@ -58,14 +58,27 @@ class World final : private detail::Observer {
   void report(detail::Mishap mishap, std::string_view message, Site site) override;
 
   std::size_t choose(std::size_t count) override;
-  detail::NodeCell& node_cell(const void* variable) override { return process().locals[variable]; }
+  detail::NodeCell& node_cell(const void* variable) override {
+    const detail::Unwatched unwatched;
+    return process().locals[variable];
+  }
   bool injects(detail::Injection fault) override;
-  bool buggify(Site site) override { return !is_aside() && saboteur.buggify(site); }
+  bool buggify(Site site) override {
+    const detail::Unwatched unwatched;
+    return !is_aside() && saboteur.buggify(site);
+  }
   void sometimes(bool holds, std::string_view claim, Site site) override {
+    const detail::Unwatched unwatched;
     setup_->listener.on_sometimes(holds, claim, site);
   }
-  void begin_aside() override { ++dispatcher.current().asides; }
-  void end_aside() override { --dispatcher.current().asides; }
+  void begin_aside() override {
+    const detail::Unwatched unwatched;
+    ++dispatcher.current().asides;
+  }
+  void end_aside() override {
+    const detail::Unwatched unwatched;
+    --dispatcher.current().asides;
+  }
   void stamp(LogLine& line, bool with_traced_name) override;
 
   bool is_aside() const { return dispatcher.current().asides != 0; }

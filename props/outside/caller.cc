@@ -50,6 +50,7 @@ void* calling_task() { return &sim::world().dispatcher.acting(); }
 }  // namespace props::outside
 
 RealWorld::RealWorld() {
+  const detail::Unwatched unwatched;
   using namespace props::outside;
   if (!is_run_in_progress()) {
     reach_ = Reach::whole_runs;
@@ -63,6 +64,7 @@ RealWorld::RealWorld() {
 }
 
 RealWorld::~RealWorld() {
+  const detail::Unwatched unwatched;
   using namespace props::outside;
   if (reach_ == Reach::whole_runs) --exemptions_of_whole_runs;
   if (reach_ == Reach::one_task && is_in_run()) exempt_tasks().extract(task_);

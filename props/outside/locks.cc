@@ -10,7 +10,8 @@
 #include "weft/props/outside/refusal.h"
 #include "weft/props/outside/stand_in.h"
 #include "weft/props/outside/threads.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/race_hints.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft::props::outside {
 namespace {
@@ -60,6 +61,7 @@ bool is_reentry(pthread_mutex_t* mutex) {
 bool must_wait(pthread_mutex_t* mutex) { return is_held_in_run(mutex) && !is_reentry(mutex); }
 
 int note_holder(pthread_mutex_t* mutex, int error) {
+  const detail::Unwatched unwatched;
   if (error == 0 && is_recursive(mutex)) {
     holder_of(mutex) = static_cast<__pthread_list_t*>(calling_task());
   }

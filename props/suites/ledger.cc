@@ -4,16 +4,23 @@
 
 #include <gtest/gtest.h>
 
+#include "weft/runtime/platform/race_hints.h"
+
 namespace weft::suites {
 
 std::size_t ParkLedger::begin_park(bool has_deadline) {
+  const detail::Unwatched unwatched;
   parks_.push_back({has_deadline});
   return parks_.size() - 1;
 }
 
-void ParkLedger::begin_wake(std::size_t park) { parks_[park].is_woken = true; }
+void ParkLedger::begin_wake(std::size_t park) {
+  const detail::Unwatched unwatched;
+  parks_[park].is_woken = true;
+}
 
 void ParkLedger::end_park(std::size_t park, const Result<>& result) {
+  const detail::Unwatched unwatched;
   EXPECT_FALSE(parks_[park].has_ended) << "a park ended twice";
   parks_[park].has_ended = true;
   if (result) {
@@ -25,6 +32,7 @@ void ParkLedger::end_park(std::size_t park, const Result<>& result) {
 }
 
 std::vector<std::size_t> ParkLedger::still_parked() const {
+  const detail::Unwatched unwatched;
   std::vector<std::size_t> parked;
   for (std::size_t park = 0; park < parks_.size(); ++park) {
     if (parks_[park].has_ended) continue;
@@ -35,18 +43,24 @@ std::vector<std::size_t> ParkLedger::still_parked() const {
 }
 
 std::size_t MailLedger::add_isolate() {
+  const detail::Unwatched unwatched;
   isolates_.emplace_back();
   return isolates_.size() - 1;
 }
 
-void MailLedger::begin_end(std::size_t isolate) { isolates_[isolate].is_ending = true; }
+void MailLedger::begin_end(std::size_t isolate) {
+  const detail::Unwatched unwatched;
+  isolates_[isolate].is_ending = true;
+}
 
 void MailLedger::destroyed(std::size_t isolate) {
+  const detail::Unwatched unwatched;
   EXPECT_FALSE(isolates_[isolate].is_destroyed) << "an isolate was destroyed twice";
   isolates_[isolate].is_destroyed = true;
 }
 
 std::size_t MailLedger::begin_send(int sender, std::size_t isolate) {
+  const detail::Unwatched unwatched;
   Isolate& target = isolates_[isolate];
   messages_.push_back({sender, isolate, target.is_destroyed, target.unhandled++});
   target.expected[sender].push_back(messages_.size() - 1);
@@ -54,6 +68,7 @@ std::size_t MailLedger::begin_send(int sender, std::size_t isolate) {
 }
 
 void MailLedger::end_send(std::size_t message, const Result<>& result) {
+  const detail::Unwatched unwatched;
   const Message& sent = messages_[message];
   Isolate& target = isolates_[sent.isolate];
   EXPECT_TRUE(!sent.was_dead || (!result && result.error() == Error::stale_handle))
@@ -78,6 +93,7 @@ void MailLedger::end_send(std::size_t message, const Result<>& result) {
 }
 
 void MailLedger::handled(std::size_t message, std::size_t by_isolate) {
+  const detail::Unwatched unwatched;
   Message& sent = messages_[message];
   ASSERT_EQ(sent.isolate, by_isolate) << "a message reached a later isolate";
   Isolate& target = isolates_[by_isolate];
@@ -92,6 +108,7 @@ void MailLedger::handled(std::size_t message, std::size_t by_isolate) {
 }
 
 std::uint64_t MailLedger::settle() const {
+  const detail::Unwatched unwatched;
   std::uint64_t dropped = 0;
   for (const Isolate& isolate : isolates_) {
     EXPECT_EQ(isolate.is_ending, isolate.is_destroyed)

@@ -10,12 +10,21 @@
 #include <vector>
 
 #include "weft/runtime/platform/error.h"
+#include "weft/runtime/platform/race_hints.h"
 
 namespace weft::suites {
 
 inline constexpr std::size_t kMailboxCapacity = 2;
 inline constexpr std::size_t kMessagesPerShard = 4;
 inline constexpr std::size_t kSlotsPerShard = 2;
+
+// For the other books that tasks share. A lock would order the tasks, and so hide the runtime's
+// data races. `use` must not call Weft.
+template <class Use>
+auto off_the_record(Use use) {
+  const detail::Unwatched unwatched;
+  return use();
+}
 
 class ParkLedger {
  public:

@@ -40,16 +40,17 @@ struct Sink {
   void on(int /*number*/) {}
 };
 
-// The books are plain memory. Fences make what a task learns from them something that it has
-// synchronised with, as it would have in a real program.
+// The books are plain memory. Fences, and hints for TSan, make what a task learns from them
+// something that it has synchronised with, as it would have in a real program.
 class Stage {
  public:
   explicit Stage(const Program& program) : program_(program) {}
 
   void perform() {
     Runtime runtime({.workers = program_.workers});
-    IsolateSpec spec{.messages = kMessagesPerShard,
-                     .on_crash = [this](const Crash& /*crash*/) { ++crashes_heard_; }};
+    IsolateSpec spec{.messages = kMessagesPerShard, .on_crash = [this](const Crash& /*crash*/) {
+                       off_the_record([this] { ++crashes_heard_; });
+                     }};
     spec.add<Actor>(
             {.slots = kSlotsPerShard, .mailbox_capacity = kMailboxCapacity, .turns_per_tick = 2})
         .add<Sink>();
@@ -86,7 +87,7 @@ class Stage {
     if (letter.kind != Kind::crash && letter.kind != Kind::finish) return wait_message;
     mail_.begin_end(actor.number);
     if (letter.kind == Kind::finish) return done;
-    if (++crashes_ % 2 == 0) throw std::runtime_error("as told");
+    if (off_the_record([this] { return ++crashes_; }) % 2 == 0) throw std::runtime_error("as told");
     return crash("as told");
   }
 
@@ -104,7 +105,7 @@ class Stage {
         follow(instruction);
         EXPECT_TRUE(!worker || worker == worker_id()) << "a pinned fiber moved";
       }
-      ++fibers_ended_;
+      off_the_record([this] { ++fibers_ended_; });
     };
   }
 
@@ -133,7 +134,7 @@ class Stage {
   }
 
   void start_fiber(Kind kind, unsigned fiber, unsigned worker) {
-    if (std::exchange(is_started_[fiber], true)) return;
+    if (off_the_record([&] { return std::exchange(is_started_[fiber], true); })) return;
     if (kind == Kind::spawn_pinned) {
       EXPECT_OK(spawn({.worker = worker}, script(fiber, worker)));
     } else {
@@ -146,7 +147,8 @@ class Stage {
     const auto publish = [&](Waker waker) {
       fence();
       park = parks_.begin_park(!deadline.is_never());
-      wakers_.push_back(waker);
+      off_the_record([&] { wakers_.push_back(waker); });
+      detail::happens_before(&wakers_);
     };
     const Result<> result = suspend(publish, deadline);
     parks_.end_park(park, result);
@@ -157,6 +159,7 @@ class Stage {
     park %= wakers_.size();
     parks_.begin_wake(park);
     fence();
+    detail::happens_after(&wakers_);
     Waker(wakers_[park]).wake();
   }
 
@@ -167,7 +170,8 @@ class Stage {
       return Actor(*this, number = mail_.add_isolate());
     });
     fence();
-    if (handle) handles_.emplace_back(*handle, number);
+    if (handle) off_the_record([&] { handles_.emplace_back(*handle, number); });
+    detail::happens_before(&handles_);
     EXPECT_TRUE(handle || handle.error() == Error::arena_full);
   }
 
@@ -176,6 +180,7 @@ class Stage {
     const auto [handle, isolate] = handles_[target % handles_.size()];
     const std::size_t message = mail_.begin_send(sender, isolate);
     fence();
+    detail::happens_after(&handles_);
     const Result<> result = handle.send(Letter{kind, message, census_.token()});
     mail_.end_send(message, result);
   }

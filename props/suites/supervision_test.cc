@@ -67,6 +67,7 @@ class Grove {
   }
 
   void begin_life(std::size_t node, Leaf* leaf) {
+    const detail::Unwatched unwatched;
     EXPECT_EQ(++places_[node].living, 1) << "a child has two lives at once";
     ++places_[node].starts;
     places_[node].leaf = leaf;
@@ -74,7 +75,13 @@ class Grove {
     lives_[self()] = leaf->life;
     events += '+' + std::to_string(node);
   }
-  void end_life(std::size_t node) { places_[node].leaf = nullptr, --places_[node].living; }
+  void note_stop(std::size_t node) {
+    off_the_record([&] { events += '-' + std::to_string(node); });
+  }
+  void end_life(std::size_t node) {
+    const detail::Unwatched unwatched;
+    places_[node].leaf = nullptr, --places_[node].living;
+  }
 
   // `send` gets the handle and the letter, and gives what the mailbox said.
   template <class Send>
@@ -117,7 +124,7 @@ class Grove {
     begin_life(node, nullptr);
     const Result<Kind> order = places_[node].orders.recv();
     end_life(node);
-    if (!order) events += '-' + std::to_string(node);
+    if (!order) note_stop(node);
     if (order == Kind::crash) throw std::runtime_error("as told");
   }
 
@@ -169,6 +176,7 @@ class Grove {
 
   // With nothing running.
   void check() {
+    const detail::Unwatched unwatched;
     mail.settle();
     EXPECT_TRUE(is_wild_ || events == model_.events) << events << " is not " << model_.events;
     for (std::size_t node = 0; node < places_.size(); ++node) {
@@ -227,7 +235,7 @@ void Leaf::on(const Reply<Letter>& reply) {
 
 Next Leaf::on(Shutdown /*shutdown*/) {
   grove.mail.begin_end(life);
-  grove.events += '-' + std::to_string(node);
+  grove.note_stop(node);
   return done;
 }
 

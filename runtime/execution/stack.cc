@@ -9,7 +9,7 @@
 #include <set>
 #include <vector>
 
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft::detail {
 namespace {

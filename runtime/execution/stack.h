@@ -53,6 +53,7 @@ class StackPool {
   // A thread caches stacks of one size at a time.
   [[gnu::always_inline]] Recycler& cache_in(ThreadCaches& caches) {
     if (caches.stack_depot != &warm_) [[unlikely]] {
+      const Unwatched unwatched;
       caches.stacks.flush();
       caches.stack_depot = &warm_;
     }

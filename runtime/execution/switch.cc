@@ -49,10 +49,11 @@ weft_stack_entry:
 
 namespace weft::detail {
 
-void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to) {
+void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to,
+                       Ordering ordering) {
   const ExceptionState exceptions = std::exchange(*thread.exceptions, {});
   Context* context = std::exchange(thread.context, nullptr);
-  switch_bare(from, to);
+  switch_bare(from, to, ordering);
   ThreadState& resumed_on = *attached_thread();
   *resumed_on.exceptions = exceptions;
   resumed_on.context = context;

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/runtime/platform/thread_state.h"
 
 extern "C" void weft_stack_entry();
@@ -28,6 +28,9 @@ struct Continuation {
   void* tsan_fiber = nullptr;
 #endif
 };
+
+// Whether TSan is to take a switch for synchronisation. One between simulated threads is not.
+enum class Ordering : bool { ordered, unordered };
 
 // The first function on a stack. It calls begin_stack(from) first, and ends in exit_stack().
 using StackEntry = void (*)(Continuation* self, Continuation* from);
@@ -140,47 +143,56 @@ void dispose_of_exited();
 
 // Tells the sanitizers that a switch begins. A null `fake_stack` means that this stack exits.
 [[gnu::always_inline]] inline void announce_switch([[maybe_unused]] Continuation& to,
-                                                   [[maybe_unused]] void** fake_stack) {
+                                                   [[maybe_unused]] void** fake_stack,
+                                                   [[maybe_unused]] Ordering ordering) {
 #if defined(WEFT_ASAN)
   __sanitizer_start_switch_fiber(fake_stack, to.stack_bottom, to.stack_size);
 #elif defined(WEFT_TSAN)
   if (to.tsan_fiber == nullptr) to.tsan_fiber = __tsan_create_fiber(0);
   if (fake_stack == nullptr) keep_for_disposal(__tsan_get_current_fiber());
-  __tsan_switch_to_fiber(to.tsan_fiber, 0);
+  __tsan_switch_to_fiber(to.tsan_fiber,
+                         ordering == Ordering::ordered ? 0 : __tsan_switch_to_fiber_no_sync);
 #endif
 }
 
-[[gnu::always_inline]] inline void switch_bare(Continuation& from, Continuation& to) {
+[[gnu::always_inline]] inline void switch_bare(Continuation& from, Continuation& to,
+                                               Ordering ordering = Ordering::ordered) {
 #if defined(WEFT_TSAN)
-  from.tsan_fiber = __tsan_get_current_fiber();
+  {
+    const Unwatched unwatched;  // A simulated fiber is queued before it leaves its stack.
+    from.tsan_fiber = __tsan_get_current_fiber();
+  }
 #endif
   void* fake_stack = nullptr;
-  announce_switch(to, &fake_stack);
+  announce_switch(to, &fake_stack, ordering);
   Continuation* previous = swap_registers(&from, &to);
   begin_stack(previous, fake_stack);
 }
 
-void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to);
+void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to,
+                       Ordering ordering);
 
 // Suspends the running stack into `from`, and resumes `to`. This stack's Context, and the
 // exceptions that it is throwing or handling, go with it: at a switch the thread has none.
 [[gnu::always_inline]] inline void switch_stack(ThreadState& thread, Continuation& from,
-                                                Continuation& to) {
+                                                Continuation& to,
+                                                Ordering ordering = Ordering::ordered) {
   const ExceptionState& state = *thread.exceptions;
   if ((reinterpret_cast<std::uintptr_t>(state.caught) | state.uncaught |
        reinterpret_cast<std::uintptr_t>(thread.context)) != 0) [[unlikely]] {
-    return switch_with_state(thread, from, to);
+    return switch_with_state(thread, from, to, ordering);
   }
-  switch_bare(from, to);
+  switch_bare(from, to, ordering);
 }
 
 // Leaves the running stack for good.
-[[noreturn, gnu::always_inline]] inline void exit_stack(Continuation& to) {
+[[noreturn, gnu::always_inline]] inline void exit_stack(Continuation& to,
+                                                        Ordering ordering = Ordering::ordered) {
 #if defined(WEFT_ASAN)
   __asan_handle_no_return();  // Unpoisons the frames that will never return.
 #endif
   Continuation* target = &to;
-  announce_switch(to, nullptr);
+  announce_switch(to, nullptr, ordering);
 #if defined(__x86_64__)
   asm volatile("xorl %%esi, %%esi\n\t" WEFT_ENTER_TARGET : : "D"(target) : "memory");
 #else

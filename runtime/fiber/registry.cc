@@ -28,6 +28,7 @@ void look_at_fibers(const Scheduler& scheduler, const std::function<void(FiberRe
   if (hooks.observer == nullptr) {
     return for_each_fiber(scheduler, [&](ThreadState&, FiberRecord& fiber) { look(fiber); });
   }
+  const Unwatched unwatched;
   for (FiberRecord* fiber : records_of(scheduler)) {
     if (!fiber->has_ended()) look(*fiber);
   }
@@ -72,7 +73,10 @@ void for_each_fiber(const Scheduler& scheduler,
                     const std::function<void(ThreadState&, FiberRecord&)>& visit) {
   const bool stand_still = hooks.observer != nullptr || this_thread().scheduler != &scheduler;
   std::vector<FiberRecord*> fibers = records_of(scheduler);
-  if (stand_still) std::ranges::sort(fibers, {}, seniority);
+  if (stand_still) {
+    const Unwatched unwatched;
+    std::ranges::sort(fibers, {}, seniority);
+  }
   for (FiberRecord* fiber : fibers) {
     const Section section;
     const Hold hold(section.thread(), fiber->bias);

@@ -26,6 +26,9 @@ namespace weft {
 // Its parent must exist.
 [[nodiscard]] Result<> make_directory(std::string_view path, Deadline deadline = {},
                                       Site site = Site::current());
+// Makes it and its parents, where they are missing. Unlike the other calls, this one is durable.
+[[nodiscard]] Result<> make_directories(std::string_view path, Deadline deadline = {},
+                                        Site site = Site::current());
 // It must be empty.
 [[nodiscard]] Result<> remove_directory(std::string_view path, Deadline deadline = {},
                                         Site site = Site::current());
@@ -37,5 +40,10 @@ namespace weft {
 
 [[nodiscard]] Result<> sync_directory(std::string_view path, Deadline deadline = {},
                                       Site site = Site::current());
+
+namespace detail {
+// The one that holds the last name in `path`.
+std::string_view directory_of(std::string_view path);
+}  // namespace detail
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 #include "weft/runtime/io/file.h"
 
+#include "weft/runtime/io/directory.h"
 #include "weft/runtime/io/perform.h"
 
 namespace weft {
@@ -50,6 +51,11 @@ Result<std::uint64_t> File::size(Deadline deadline, Site site) {
   return perform({.kind = Kind::size}, descriptor_of(*this), deadline, site, &Request::length);
 }
 
+Result<> File::try_lock(Site site) {
+  step(Action::try_lock, descriptor_of(*this), site);
+  return with_number([](int number) { return backend().try_lock_file(number); });
+}
+
 // It does not ask for the size, which is 0 for files such as those in /proc.
 Result<std::string> read_file(std::string_view path, Deadline deadline, Site site) {
   constexpr std::size_t kFirstRead = 4096;
@@ -64,6 +70,17 @@ Result<std::string> read_file(std::string_view path, Deadline deadline, Site sit
     if (*count == 0) return text.resize(size), text;
     size += *count;
   }
+}
+
+Result<> replace_file(std::string_view path, Bytes contents, Deadline deadline, Site site) {
+  if (path.empty()) return failure(from_errno(ENOENT));
+  const std::string draft = std::string(path) + ".new";
+  Result<File> file = File::open(draft, {.create = true, .truncate = true}, deadline, site);
+  if (!file) return failure(file.error());
+  Result<> done = file->write_at(contents, 0, deadline, site);
+  if (done) done = file->sync(deadline, site);
+  if (done) done = rename_file(draft, path, deadline, site);
+  return done ? sync_directory(directory_of(path), deadline, site) : done;
 }
 
 }  // namespace weft

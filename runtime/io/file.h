@@ -45,10 +45,19 @@ class File : public detail::Closable {
                                   Deadline deadline = {}, Site site = Site::current());
 
   [[nodiscard]] Result<std::uint64_t> size(Deadline deadline = {}, Site site = Site::current());
+
+  // Takes an advisory lock (flock) that lasts until this is closed or the process dies. It never
+  // waits: while another File has the lock, in any process, it fails with EBUSY.
+  [[nodiscard]] Result<> try_lock(Site site = Site::current());
 };
 
 // The whole of a file.
 [[nodiscard]] Result<std::string> read_file(std::string_view path, Deadline deadline = {},
                                             Site site = Site::current());
+
+// Gives a file new contents, atomically and durably: after a power loss it has either those or what
+// it had. It writes them to `path` + ".new" first, so one path takes one call at a time.
+[[nodiscard]] Result<> replace_file(std::string_view path, Bytes contents, Deadline deadline = {},
+                                    Site site = Site::current());
 
 }  // namespace weft

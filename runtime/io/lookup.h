@@ -17,6 +17,12 @@ namespace weft {
                                                         Deadline deadline = {},
                                                         Site site = Site::current());
 
+// The same for "HOST:PORT", as people write it: "db:6379", "10.0.0.7:80" or "[::1]:80". It also
+// fails with EINVAL, if that is not the text's form.
+[[nodiscard]] Result<std::vector<Address>> look_up_address(std::string_view host_and_port,
+                                                           Deadline deadline = {},
+                                                           Site site = Site::current());
+
 namespace detail {
 Command lookup_of(std::string_view host, std::uint16_t port);
 }

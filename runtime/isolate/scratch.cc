@@ -1,7 +1,7 @@
 #include "weft/runtime/isolate/scratch.h"
 
 #include "weft/runtime/isolate/shard.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft {
 namespace {

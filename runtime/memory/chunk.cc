@@ -139,7 +139,10 @@ Extent take_extent(ThreadCaches& caches, std::size_t size) {
 
 void prepare_to_split(ThreadCaches& caches, Chunk& chunk) {
   if (chunk.home != nullptr) return;
-  if (caches.holes == nullptr) caches.holes = new Holes;
+  if (caches.holes == nullptr) {
+    const Unwatched unwatched;
+    caches.holes = new Holes;
+  }
   chunk.free.clear();
   chunk.is_listed = false;
   chunk.home = caches.holes;

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "weft/runtime/memory/chunk.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft::detail {
 

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/runtime/platform/thread_state.h"
 
 namespace weft::detail {

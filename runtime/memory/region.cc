@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "weft/runtime/memory/sanitizers.h"
 #include "weft/runtime/platform/observer.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace weft::detail {
 namespace {

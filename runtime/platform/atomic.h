@@ -69,9 +69,12 @@ class BasicAtomic {
   bool compare_exchange(T& expected, T desired, Order order = kSeqCst,
                         Site site = Site::current()) {
     if (observed()) [[unlikely]] {
-      const std::uint64_t wanted = to_bits(expected);
-      expected = observe(Action::compare_exchange, order, desired, expected, site);
-      return to_bits(expected) == wanted;
+      const T wanted = expected;
+      const T found = observe(Action::compare_exchange, order, desired, wanted, site);
+      // After a success, `expected` may lie in what has just been given to another thread.
+      if (to_bits(found) == to_bits(wanted)) return true;
+      expected = found;
+      return false;
     }
     return value_.compare_exchange_strong(expected, desired, order);
   }

@@ -115,6 +115,7 @@ class Backend {
   [[nodiscard]] virtual Result<Address> address_of(int descriptor, End end) = 0;
   // Shut::both and, for TCP, Shut::reset also end the operations in flight on the socket.
   [[nodiscard]] virtual Result<> shutdown(int descriptor, Shut how) = 0;
+  [[nodiscard]] virtual Result<> try_lock_file(int descriptor) = 0;
   // No operation may be in flight on it.
   virtual void close(int descriptor) = 0;
 

@@ -21,7 +21,8 @@ Bias* Bias::acquire(Gate& gate) {
   }
   const auto user = static_cast<std::uint32_t>(self / alignof(Gate));
   streak_ = std::exchange(last_user_, user) == user ? streak_ + 1 : 1;
-  if (streak_ <= patience_) return this;
+  // Directed workers share one gate, so only the lock can show TSan what orders them.
+  if (streak_ <= patience_ || (kHasTsan && hooks.director != nullptr)) return this;
   owner_.store(self, std::memory_order_release);
   return nullptr;
 }

@@ -18,6 +18,8 @@ struct FileOptions {
   bool truncate = false;
   // O_DIRECT: offsets, sizes and memory must be aligned, as Buffer::aligned() says.
   bool direct = false;
+  // O_DSYNC: a write ends only when it is durable, and may fail as a sync does.
+  bool sync_writes = false;
 };
 
 namespace detail {

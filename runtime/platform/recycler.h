@@ -9,6 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "weft/runtime/platform/race_hints.h"
+
 namespace weft::detail {
 
 struct Recyclable {
@@ -67,15 +69,19 @@ class Recycler {
 
   // Null if neither this nor the depot has any.
   [[gnu::always_inline]] Recyclable* take(Depot& depot) {
+    const Unwatched unwatched;
     if (current_.first == nullptr && !refill(depot)) [[unlikely]] {
       return nullptr;
     }
     --current_.count;
+    happens_after(current_.first);
     return std::exchange(current_.first, current_.first->next_free);
   }
 
   // `item` stays with this thread at least until the next call.
   [[gnu::always_inline]] void put(Recyclable& item, Depot& depot) {
+    const Unwatched unwatched;
+    happens_before(&item);
     if (current_.count == kBatchSize) [[unlikely]] {
       make_room();
     }

@@ -111,7 +111,10 @@ void Scheduler::drain(Deadline deadline) {
 }
 
 void Scheduler::end_run() {
-  if (elastic_) can_grow = false;
+  if (elastic_) {
+    const Unwatched unwatched;
+    can_grow = false;
+  }
   stopping_.store(true);
   wake_all();
 }
@@ -167,6 +170,7 @@ unsigned Scheduler::grow_to(unsigned least) {
 }
 
 unsigned Scheduler::settle_size(unsigned least) {
+  const Unwatched unwatched;
   if (!elastic_) return size;
   grow_to(least);
   elastic_ = can_grow = false;
@@ -174,6 +178,7 @@ unsigned Scheduler::settle_size(unsigned least) {
 }
 
 void Scheduler::add_worker() {
+  const Unwatched unwatched;  // Only a director lets a crew grow.
   Worker& added = *workers_.emplace_back(std::make_unique<Worker>(*this, size));
   if (++size == kMostWorkers) elastic_ = can_grow = false;
   if (Extension* layer = extension()) layer->add_worker(added);

@@ -213,6 +213,7 @@ void Worker::run_stolen(TaskQueue& loot) {
                             !waits && scheduler_.ends_when_idle()};
   Director::Order order = director.await_order(request);
   if (order.is_last) {
+    const Unwatched unwatched;  // The others are waiting for orders.
     if (scheduler_.nothing_pending()) return scheduler_.finish(*this);
     request.tell_if_last = false;
     order = director.await_order(request);
@@ -228,7 +229,10 @@ void Worker::run_stolen(TaskQueue& loot) {
   // Directed workers share one gate, so any queue is ours to take from.
   const Section section(*thread_);
   auto& task = static_cast<StackTask&>(*order.task);
-  static_cast<RunQueue*>(order.queue)->remove(task);
+  {
+    const Unwatched unwatched;
+    static_cast<RunQueue*>(order.queue)->remove(task);
+  }
   if (order.queue != &fibers_) steals_.add();
   run_fibers(task, 1);
 }

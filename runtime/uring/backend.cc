@@ -1,5 +1,6 @@
 #include "weft/runtime/platform/backend.h"
 
+#include <sys/file.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -92,6 +93,11 @@ class UringBackend final : public detail::Backend {
 
   Result<> shutdown(int descriptor, detail::Shut how) override {
     return uring::shutdown(descriptor, how);
+  }
+
+  Result<> try_lock_file(int descriptor) override {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return {};
+    return detail::failure(detail::from_errno(errno == EWOULDBLOCK ? EBUSY : errno));
   }
 
   // Linux releases the descriptor whatever close returns.

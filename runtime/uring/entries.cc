@@ -34,7 +34,8 @@ iovec piece_of(std::span<const std::byte> bytes) {
 int flags_of(const FileOptions& options) {
   return O_CLOEXEC | (detail::writes(options) ? O_RDWR : O_RDONLY) |
          (detail::creates(options) ? O_CREAT : 0) | (options.exclusive ? O_EXCL : 0) |
-         (options.truncate ? O_TRUNC : 0) | (options.direct ? O_DIRECT : 0);
+         (options.truncate ? O_TRUNC : 0) | (options.direct ? O_DIRECT : 0) |
+         (options.sync_writes ? O_DSYNC : 0);
 }
 
 int connection_error(int socket) {

@@ -152,7 +152,7 @@ void RingPort::wake() {
 
 // Cancels go first, and reach the kernel in the same call. So one always finds the operation that
 // it was meant for, and never a later one at the same address.
-void RingPort::fill_queue() {
+void RingPort::fill_queue(bool stops_after_disk) {
   const auto has_room = [this] { return io_uring_sq_space_left(&*ring_) != 0; };
   while (!to_cancel_.empty() && has_room()) {
     Operation& operation = *to_cancel_.pop_front();
@@ -168,6 +168,10 @@ void RingPort::fill_queue() {
     entries_.prepare(operation, *io_uring_get_sqe(&*ring_));
     operation.stage = kInKernel;
     in_kernel_.push_back(operation);
+    // The kernel holds the disk's requests back to the end of the call, and sends take long.
+    if (stops_after_disk && !operation.is_on_socket() && !waiting_.empty() &&
+        waiting_.front()->is_on_socket())
+      return;
   }
 }
 
@@ -182,7 +186,7 @@ void RingPort::enter_kernel(bool wait, Deadline deadline) {
   int result = 0;
   bool has_more = false;
   do {
-    fill_queue();
+    fill_queue(!has_more);
     has_more = !to_cancel_.empty() || (!waiting_.empty() && !leaving_);
     if (!wait || has_more || !(wake_is_armed_ || leaving_)) {
       result = has_more ? io_uring_submit(&*ring_) : io_uring_submit_and_get_events(&*ring_);

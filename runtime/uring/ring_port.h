@@ -39,7 +39,7 @@ class RingPort final : public detail::Port {
   enum Stage : std::uint8_t { kWaiting, kInKernel, kCancelling, kWithHelper, kCompleted };
 
   void close();
-  void fill_queue();
+  void fill_queue(bool stops_after_disk);
   void enter_kernel(bool wait, Deadline deadline = {});
   void collect();
   void complete(Operation& operation, const io_uring_cqe& completion);

@@ -34,15 +34,32 @@ std::span<const std::byte> first_pages_of(std::span<const std::byte> bytes, Dice
 void OpenFile::submit(Operation& operation) { disk_.submit(operation, this); }
 void OpenFile::cancel(Operation& operation) { disk_.cancel(operation); }
 
-void Disk::submit(Operation& operation, OpenFile* file) {
+void OpenFile::close() {
+  if (inode->locked_by == this) inode->locked_by = nullptr;
+}
+
+Result<> OpenFile::try_lock() {
+  if (inode->locked_by != nullptr && inode->locked_by != this) return refuse(EBUSY);
+  inode->locked_by = this;
+  return {};
+}
+
+void Disk::submit(Operation& operation, OpenFile* file) { begin(operation, file, 0); }
+
+void Disk::begin(Operation& operation, OpenFile* file, int written) {
   constexpr unsigned kDoublings = 8;
   const auto job = in_flight_.insert(
-      in_flight_.end(),
-      {&operation, file, file != nullptr ? file->inode->contents.mark() : 0, names.mark()});
-  const Clock::duration least = is_sync(operation.kind) ? 200us : 20us;
+      in_flight_.end(), {&operation, file, file != nullptr ? file->inode->contents.mark() : 0,
+                         names.mark(), written});
+  const Clock::duration least = is_sync(operation.kind) || written != 0 ? 200us : 20us;
   world().timeline.after(dice_.draw_time(Stream::disk, least, kDoublings), [this, job] {
-    if (Operation* due = job->operation)
-      complete(*due, due->is_cancelled ? -ECANCELED : perform(*job));
+    if (Operation* due = job->operation) {
+      const int result = due->is_cancelled && job->written == 0 ? -ECANCELED : perform(*job);
+      const bool is_write = due->kind == Kind::write || due->kind == Kind::append;
+      const bool needs_sync =
+          is_write && result > 0 && job->written == 0 && job->file->options.sync_writes;
+      needs_sync ? begin(*due, job->file, result) : complete(*due, result);
+    }
     in_flight_.erase(job);
   });
 }
@@ -75,6 +92,10 @@ int Disk::perform(const Job& job) {
   Operation& operation = *job.operation;
   if (job.file == nullptr) return perform_on_path(job);
   Inode& inode = *job.file->inode;
+  if (job.written != 0) {
+    const int synced = sync(job, inode);
+    return synced < 0 ? synced : job.written;
+  }
   switch (operation.kind) {
     case Kind::read:
       return read(operation, *job.file);

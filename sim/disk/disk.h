@@ -23,6 +23,8 @@ class OpenFile final : public Device {
 
   void submit(Operation& operation) override;
   void cancel(Operation& operation) override;
+  void close() override;
+  Result<> try_lock() override;
 
   InodePointer inode;
   FileOptions options;
@@ -57,8 +59,10 @@ class Disk {
     // A sync covers only what had finished before it began.
     Contents::Mark contents_mark;
     Names::Mark names_mark;
+    int written = 0;  // By a write that is now being synced.
   };
 
+  void begin(Operation& operation, OpenFile* file, int written);
   int perform(const Job& job);
   int perform_on_path(const Job& job);
   int open(const Operation& operation);

@@ -30,6 +30,7 @@ struct Inode {
   Entries entries;
   Entries durable_entries;
   std::weak_ptr<Device> listener;
+  const Device* locked_by = nullptr;
 };
 
 class Names {

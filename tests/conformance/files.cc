@@ -47,6 +47,30 @@ FIBER_TEST(Files, AppendsGoToTheEndWhoeverHasMovedIt, 3) {
   EXPECT_EQ(read_file("a"), "abxyxyxy");
 }
 
+FIBER_TEST(Files, ALockIsOneFilesUntilItCloses, 1) {
+  File first = file_with("a", "");
+  File second = File::open("a").value();
+  EXPECT_OK(first.try_lock());
+  EXPECT_OK(first.try_lock());
+  EXPECT_ERROR(second.try_lock(), errc::device_or_resource_busy);
+  first.close();
+  EXPECT_ERROR(first.try_lock(), Error::closed);
+  EXPECT_OK(second.try_lock());
+}
+
+FIBER_TEST(Files, ReplacingLeavesOneName, 1) {
+  EXPECT_OK(make_directories("x//y/z/"));
+  EXPECT_OK(make_directories("x/y"));
+  EXPECT_OK(replace_file("x/y/z/a", "long and old"));
+  EXPECT_OK(replace_file("x/y/z/a", "new"));
+  EXPECT_OK(File::open("x/y/z/a", {.write = true, .sync_writes = true}).value().append("er"));
+  EXPECT_EQ(read_file("x/y/z/a"), "newer");
+  EXPECT_THAT(list_directory("x/y/z").value(), ElementsAre("a"));
+  EXPECT_ERROR(make_directories("x/y/z/a"), errc::not_a_directory);
+  EXPECT_ERROR(make_directories(""), errc::no_such_file_or_directory);
+  EXPECT_ERROR(replace_file("nowhere/a", ""), errc::no_such_file_or_directory);
+}
+
 FIBER_TEST(Files, TruncateAndAllocateGiveZeros, 1) {
   File file = file_with("a", "abcdef");
   EXPECT_OK(file.truncate(2));

@@ -16,6 +16,15 @@ FIBER_TEST(Lookup, FindsLocalhostAndNumbersHoweverTheyAreTyped, 1) {
   EXPECT_TRUE(hurried || hurried.error() == Error::timed_out);
 }
 
+FIBER_TEST(Lookup, TakesAHostWithItsPort, 1) {
+  EXPECT_THAT(look_up_address(" LocalHost : 80\r\n").value(),
+              testing::Contains(Address::loopback(80)));
+  EXPECT_THAT(look_up_address("[::1]:65535").value(), ElementsAre(Address::parse("::1", 65535)));
+  for (const char* text :
+       {"", "localhost", "localhost:", ":80", "::1:80", "[a]:1", "a:65536", "a:-1", "a:8x"})
+    EXPECT_ERROR(look_up_address(text), std::errc::invalid_argument);
+}
+
 FIBER_TEST(SignalEvents, ReachEveryWatcherAndCountOnceWhilePending, 2) {
   Signals both = Signals::watch({SIGUSR1, SIGTERM}).value();
   Signals one = Signals::watch({SIGTERM}).value();

@@ -18,6 +18,33 @@ FIBER_TEST(Tcp, CarriesBytesBothWaysAndHonoursHalfClose, 2) {
   EXPECT_EQ(read_to_end(pair.near), "reply");
 }
 
+FIBER_TEST(AcceptEach, ServesClientsAtOnceAndCancelsThemAtTheClose, 2) {
+  Server server;
+  Atomic<int> cancelled;
+  const Fiber<> serving = spawn([&] {
+                            accept_each(server.listener, [&](TcpStream stream) {
+                              EXPECT_TRUE(stream.send_all("hi"));
+                              if (stream.recv().error() == Error::cancelled) cancelled.fetch_add(1);
+                            });
+                          }).value();
+  std::array<TcpStream, 2> clients;
+  for (TcpStream& client : clients) {
+    client = TcpStream::connect(server.address).value();
+    EXPECT_EQ(read_exactly(client, 2), "hi");
+  }
+  server.listener.close();
+  EXPECT_OK(serving.join());
+  EXPECT_EQ(cancelled.load(), 2);
+}
+
+FIBER_TEST(AcceptEach, RethrowsWhatAClientsFiberThrows, 2) {
+  Server server;
+  const TcpStream client = TcpStream::connect(server.address).value();
+  EXPECT_THROW(
+      accept_each(server.listener, [](TcpStream /*stream*/) { throw std::range_error(""); }),
+      std::range_error);
+}
+
 HEAVY_FIBER_TEST(Tcp, LongStreamArrivesIntact, 2) {
   const std::string text = numbers_up_to(3'000'000);
   Pair pair;

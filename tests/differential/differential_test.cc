@@ -4,7 +4,7 @@
 #include <rapidcheck.h>
 
 #include "weft/props/seeded_strategy.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/differential/script.h"
 #include "weft/tests/support/process.h"
 

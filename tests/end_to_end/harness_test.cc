@@ -88,8 +88,9 @@ TEST(RacyBank, AReplayLeavesATimelineAndAFailureThatRunsFirst) {
   std::filesystem::copy(stem + ".weft", "examples/bank");
   EXPECT_THAT(Process({program}).finish().output, HasSubstr("failed as it was saved"));
   std::filesystem::resize_file("examples/bank/racy_test.Bank.NeverOverdraws.weft", 80);
-  EXPECT_THAT(Process({program}).finish().output,
-              HasSubstr("NeverOverdraws.weft is refused: its token"));
+  const auto [status, output] = Process({program}).finish();
+  EXPECT_THAT(output, HasSubstr("NeverOverdraws.weft is refused: its token"));
+  EXPECT_EQ(status, 1);
 }
 
 TEST(RacyBank, AReplayStopsInGdbAtAStepAndAtTheFailure) {

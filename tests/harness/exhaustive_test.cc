@@ -77,8 +77,10 @@ TEST(Exhaustion, ABoundLeavesOutJustTheRunsWithMorePreemptions) {
 }
 
 TEST(Exhaustion, SaysIfItDidNotFinish) {
-  EXPECT_THAT(find([] { take_turns(); }, {.exhaustive = Exhaustive{.most_runs = 5}}).report,
-              HasSubstr("did not finish in 5 runs"));
+  EXPECT_THAT(
+      find([] { take_turns(); }, {.exhaustive = Exhaustive{.most_runs = 5}, .finds_races = false})
+          .report,
+      HasSubstr("did not finish in 5 runs"));
 }
 
 TEST(Exhaustion, SpinLoopsStayFiniteAndOneThatGivesUpIsSeenTo) {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "weft/runtime/io.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/harness/find.h"
 
 namespace weft::props {
@@ -82,7 +82,7 @@ TEST_P(Failures, AreShrunkAndReplayed) {
     group.spawn([&] { flag.store(1); });
     if (flag.load() == 1 && number >= 3) fault.commit();
   };
-  const Subject subject = make_subject(body, {.step_limit = 2000});
+  const Subject subject = make_subject(body, {.step_limit = 2000, .finds_races = false});
   const Finding finding = examine({subject}, {.most_runs = 1000});
   EXPECT_EQ(kind_of(finding), fault.kind);
   EXPECT_THAT(finding.report, HasSubstr(fault.words));

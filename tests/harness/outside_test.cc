@@ -19,7 +19,7 @@
 
 #include "weft/props/cluster.h"
 #include "weft/props/real_world.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/harness/find.h"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): these calls are what is tested.

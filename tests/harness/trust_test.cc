@@ -3,7 +3,7 @@
 
 #include "weft/props/invariant.h"
 #include "weft/props/saved_failure.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/harness/find.h"
 #include "weft/tests/support/scratch_directory.h"
 

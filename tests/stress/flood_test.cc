@@ -1,6 +1,6 @@
 // Every shard floods every other, while the receivers keep crashing and being restarted.
 #include "weft/runtime/isolate.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/runtime/supervision.h"
 #include "weft/tests/support/matchers.h"
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "weft/runtime/execution.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/support/matchers.h"
 #include "weft/tests/support/seccomp.h"
 

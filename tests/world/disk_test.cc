@@ -25,6 +25,15 @@ void expect_each_of(std::initializer_list<std::string_view> outcomes, const std:
   for (const std::string_view each : outcomes) sometimes(outcome == each, each);
 }
 
+WEFT_PROPERTY(Disk, WhatIsReplacedOrWrittenWithSyncSurvivesPowerLoss, (), .runs = 50) {
+  const auto write = [] {
+    make_directories("a/b").value();
+    replace_file("a/b/f", "one").value();
+    File::open("a/b/f", {.write = true, .sync_writes = true}).value().append(" two").value();
+  };
+  EXPECT_EQ(Blackout({}, write)["a/b/f"], "one two");
+}
+
 WEFT_PROPERTY(Disk, PowerLossKeepsAnySubsetOfUnsyncedSectorsWhole, (), .runs = 300) {
   const std::string text = Blackout({{"f", std::string(1536, '0')}}, [] {
     open("f").write_at(std::string(1536, '1'), 0).value();

@@ -2,7 +2,7 @@
 
 #include "weft/props/real_world.h"
 #include "weft/runtime/isolate.h"
-#include "weft/runtime/memory/sanitizers.h"
+#include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/support/tracked.h"
 #include "weft/tests/world/world.h"
 
@@ -14,7 +14,7 @@ NodeLocal<int> boots;
 WEFT_PROPERTY(Nodes, RunNothingOnceKilledAndStartAfresh, (bool loses_power), .runs = 100) {
   Census census;
   int lives = 0;
-  int ticks = 0;
+  std::atomic<int> ticks = 0;
   Cluster cluster;
   const Node node = cluster.add("a", [&, own = 0]() mutable {
     const Census::Token token = census.token();
@@ -32,7 +32,8 @@ WEFT_PROPERTY(Nodes, RunNothingOnceKilledAndStartAfresh, (bool loses_power), .ru
   loses_power ? node.cut_power() : node.kill();
   const int ticks_at_death = ticks;
   settle();
-  EXPECT_EQ(std::tuple(ticks, census.alive(), node.is_up()), std::tuple(ticks_at_death, 1, false));
+  EXPECT_EQ(std::tuple(ticks.load(), census.alive(), node.is_up()),
+            std::tuple(ticks_at_death, 1, false));
   node.restart();
   expect_within(1s, [&] { return lives == 2; });
   EXPECT_EQ(*boots, 0);

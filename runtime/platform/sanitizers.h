@@ -24,6 +24,12 @@
 
 namespace weft::detail {
 
+#if defined(WEFT_TSAN)
+inline constexpr bool kHasTsan = true;
+#else
+inline constexpr bool kHasTsan = false;
+#endif
+
 // Under ASan, touching poisoned memory is reported.
 inline void poison([[maybe_unused]] const void* start, [[maybe_unused]] std::size_t size) {
 #if defined(WEFT_ASAN)
