@@ -142,6 +142,28 @@ weft_test(
     deps = _DEPS,
 )
 
+in_mode(
+    name = "planted_bugs_opt",
+    mode = "opt",
+    program = "//examples/kv/tests:planted_bugs_test",
+)
+
+weft_test(
+    name = "planted_bugs_test",
+    srcs = ["planted_bugs_test.cc"],
+    data = [":planted_bugs_opt"],
+    shard_count = 2,
+    tags = ["no_sanitizer"],
+    deps = _DEPS,
+)
+
+weft_test(
+    name = "kv_test",
+    srcs = ["kv_test.cc"],
+    data = ["//examples/kv:server"],
+    deps = _DEPS,
+)
+
 compile_errors(
     name = "misuse_errors",
     src = "misuse.cc",

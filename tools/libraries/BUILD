@@ -37,6 +37,11 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "zlib",
+    linkopts = ["-lz"],
+)
+
 # Header only.
 cc_library(name = "cli11")
 
