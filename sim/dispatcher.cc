@@ -46,7 +46,7 @@ void Dispatcher::begin(const Setup& setup, Team& first) {
   streak_ = team_streak_ = 0;
   is_giving_way_ = false;
   spreads_.reset();
-  races_.begin(setup.finds_races);
+  race_watch::begin(setup.finds_races);
   chores_.clear();
   actors_.clear();
   threads_.clear();

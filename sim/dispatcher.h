@@ -116,11 +116,11 @@ class Dispatcher final : public detail::Director {
     if (&next == current_) return;
     Thread& previous = *std::exchange(current_, &next);
     detail::set_this_thread(*next.state);
-    races_.depart(previous, next);
+    race_watch::depart(previous, next);
     const unsigned depth = detail::swap_unwatched_depth(0);
     detail::switch_stack(*previous.state, previous, next, detail::Ordering::unordered);
     detail::swap_unwatched_depth(depth);
-    races_.arrive();
+    race_watch::arrive();
   }
 
   Thread& decide();
@@ -140,7 +140,7 @@ class Dispatcher final : public detail::Director {
 
   Timeline& timeline_;
   Memory& memory_;
-  [[no_unique_address]] RaceWatch races_;
+
   Attention attention_ = Attention::none;
   const Setup* setup_ = nullptr;
   Clock::duration step_cost_{};

@@ -160,7 +160,7 @@ std::uint64_t World::access(const detail::Access& access) {
   const detail::Unwatched unwatched;
   if (is_aside() && access.action != Action::spin) [[unlikely]] {
     const Exchange done = perform(access);
-    RaceWatch::access(dispatcher.current(), access, done.is_write);
+    race_watch::access(dispatcher.current(), access, done.is_write);
     return done.found;
   }
   if (!access.is_internal) sample_slices();
@@ -178,7 +178,7 @@ std::uint64_t World::access(const detail::Access& access) {
   }
   if (may_switch() || access.action == Action::spin) dispatcher.schedule_point();
   const Exchange done = exchange(access);
-  RaceWatch::access(dispatcher.current(), access, done.is_write);
+  race_watch::access(dispatcher.current(), access, done.is_write);
   if (dispatcher.is_watched())
     dispatcher.show_move({done.found, done.left, done.is_write, done.is_stale});
   count(access.action, access.site);

@@ -17,7 +17,7 @@ void AnnotateBenignRaceSized(const char* file, int line, const void* start, std:
 void __tsan_ignore_thread_end();
 }
 
-namespace weft::sim {
+namespace weft::sim::race_watch {
 namespace {
 
 using detail::happens_after;
@@ -25,6 +25,11 @@ using detail::happens_before;
 
 constexpr unsigned kOrdered = 0;
 constexpr unsigned kUnordered = __tsan_switch_to_fiber_no_sync;
+
+constinit bool finds_races = true;
+// Tokens.
+constinit char all_work = 0;
+constinit char settled_work = 0;  // What every thread comes after.
 
 void* new_unordered_fiber() {
   AnnotateIgnoreSyncBegin(__FILE__, __LINE__);
@@ -53,36 +58,36 @@ int excuse_thread_locals(dl_phdr_info* module, std::size_t /*size*/, void* /*arg
 
 }  // namespace
 
-void RaceWatch::begin(bool is_on) {
+void begin(bool is_on) {
   [[maybe_unused]] static const int excused = dl_iterate_phdr(excuse_thread_locals, nullptr);
-  is_on_ = is_on;
-  __tsan_release(&settled_work_);
+  finds_races = is_on;
+  __tsan_release(&settled_work);
 }
 
-void RaceWatch::gather() { happens_after(&all_work_); }
+void gather() { happens_after(&all_work); }
 
-void RaceWatch::start(Thread& thread) { thread.tsan_fiber = new_unordered_fiber(); }
+void start(Thread& thread) { thread.tsan_fiber = new_unordered_fiber(); }
 
-void RaceWatch::depart(const Thread& from, const Thread& to) {
-  happens_before(&all_work_);
+void depart(const Thread& from, const Thread& to) {
+  happens_before(&all_work);
   // Only a test's own notes can be shared between processes.
-  if (!is_on_ || from.team != to.team) {
+  if (!finds_races || from.team != to.team) {
     gather();
-    happens_before(&settled_work_);
+    happens_before(&settled_work);
   }
 }
 
-void RaceWatch::arrive() { happens_after(&settled_work_); }
+void arrive() { happens_after(&settled_work); }
 
 // TSan does not let a fiber end while it is unwatched.
-void RaceWatch::abandon(Thread& thread) {
+void abandon(Thread& thread) {
   if (!thread.has_begun) return;
   relay(thread.tsan_fiber, kUnordered, kUnordered, [](void*) { __tsan_ignore_thread_end(); }, {});
 }
 
 // TSan ignores fences. So one helper holds what the thread had done at its last release fence, and
 // another what its next acquire fence will bring.
-void RaceWatch::access(Thread& thread, const detail::Access& access, bool is_write) {
+void access(Thread& thread, const detail::Access& access, bool is_write) {
   using detail::Action;
   const auto made = [](void*& fiber) {
     return fiber != nullptr ? fiber : fiber = new_unordered_fiber();
@@ -104,6 +109,6 @@ void RaceWatch::access(Thread& thread, const detail::Access& access, bool is_wri
   }
 }
 
-}  // namespace weft::sim
+}  // namespace weft::sim::race_watch
 
 #endif

@@ -7,40 +7,31 @@
 #include "weft/runtime/platform/race_hints.h"
 #include "weft/sim/actor.h"
 
-namespace weft::sim {
-
 // All but begin() are called while Unwatched.
-class RaceWatch {
- public:
+namespace weft::sim::race_watch {
+
 #if defined(WEFT_TSAN)
-  // If it is off, each switch orders all before it.
-  void begin(bool is_on);
-  // The caller comes after all that any thread has done.
-  void gather();
+// If it is off, each switch orders all before it.
+void begin(bool is_on);
+// The caller comes after all that any thread has done.
+void gather();
 
-  // It comes after nothing, not even its maker.
-  static void start(Thread& thread);
-  // Around a switch.
-  void depart(const Thread& from, const Thread& to);
-  void arrive();
-  static void abandon(Thread& thread);
+// It comes after nothing, not even its maker.
+void start(Thread& thread);
+// Around a switch.
+void depart(const Thread& from, const Thread& to);
+void arrive();
+void abandon(Thread& thread);
 
-  static void access(Thread& thread, const detail::Access& access, bool is_write);
-
- private:
-  bool is_on_ = true;
-  // Tokens.
-  char all_work_ = 0;
-  char settled_work_ = 0;  // What every thread comes after.
+void access(Thread& thread, const detail::Access& access, bool is_write);
 #else
-  static void begin(bool /*is_on*/) {}
-  static void gather() {}
-  static void start(Thread& /*thread*/) {}
-  static void depart(const Thread& /*from*/, const Thread& /*to*/) {}
-  static void arrive() {}
-  static void abandon(Thread& /*thread*/) {}
-  static void access(Thread& /*thread*/, const detail::Access& /*access*/, bool /*is_write*/) {}
+inline void begin(bool /*is_on*/) {}
+inline void gather() {}
+inline void start(Thread& /*thread*/) {}
+inline void depart(const Thread& /*from*/, const Thread& /*to*/) {}
+inline void arrive() {}
+inline void abandon(Thread& /*thread*/) {}
+inline void access(Thread& /*thread*/, const detail::Access& /*access*/, bool /*is_write*/) {}
 #endif
-};
 
-}  // namespace weft::sim
+}  // namespace weft::sim::race_watch

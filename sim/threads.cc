@@ -60,11 +60,11 @@ void Dispatcher::bury(Team& team) {
 }
 
 void Dispatcher::end() {
-  races_.gather();
+  race_watch::gather();
   for (std::size_t i = 1; i < threads_.size(); ++i) {
     Thread& thread = threads_[i];
     if (thread.has_exited) continue;
-    RaceWatch::abandon(thread);
+    race_watch::abandon(thread);
     abandon_stack(thread.own_context, thread.stack->bottom, thread.stack->top());
   }
 }
@@ -102,7 +102,7 @@ Thread& Dispatcher::start_thread(void (*body)(void*), void* argument, Team& team
   thread.asides = 0;
   synchronise();
   prepare_stack(thread, thread.stack->bottom, thread.stack->top(), thread_main);
-  RaceWatch::start(thread);
+  race_watch::start(thread);
   thread.own_context = thread;
   // A worker that the director adds stands for one that began with its runtime.
   if (!is_hiring_) detail::happens_before(&thread);
@@ -114,7 +114,7 @@ void Dispatcher::thread_main(detail::Continuation* self, detail::Continuation* f
   begin_stack(from);
   auto& thread = static_cast<Thread&>(*self);
   Dispatcher& dispatcher = world().dispatcher;
-  dispatcher.races_.arrive();
+  race_watch::arrive();
   {
     const detail::Unwatched unwatched;
     thread.has_begun = true;
@@ -139,7 +139,7 @@ Thread& Dispatcher::end_thread() {
   if (thread.joiner != nullptr) unblock(*thread.joiner);
   current_ = &decide();
   detail::set_this_thread(*current_->state);
-  races_.depart(thread, *current_);
+  race_watch::depart(thread, *current_);
   return *current_;
 }
 

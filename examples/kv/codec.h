@@ -105,8 +105,8 @@ class Decoder {
   template <class... Ts>
   void get(std::variant<Ts...>& choice) {
     auto index = take<std::uint64_t>();
-    if (!((index-- == 0 && (choice = take<Ts>(), true)) || ...))
-      throw Malformed("a record is of no known kind");
+    const bool is_known = ((index-- == 0 && (choice = take<Ts>(), true)) || ...);
+    if (!is_known) throw Malformed("a record is of no known kind");
   }
 
   template <Record T>

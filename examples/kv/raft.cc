@@ -68,7 +68,8 @@ std::optional<Changes> Raft::begin_save(bool with_snapshot) {
 void Raft::drop_applied_entries() {
   Index last = applied_;
   for (std::size_t spare = 0; last > base_; --last) {
-    if ((spare += size_of(entry_at(last))) > settings_.spare_bytes) break;
+    spare += size_of(entry_at(last));
+    if (spare > settings_.spare_bytes) break;
   }
   base_term_ = term_at(last);
   for (; base_ < last; ++base_) log_.pop_front();

@@ -55,27 +55,34 @@ std::optional<std::string> cut_word(std::string_view& text) {
 
 CommandParser::Status CommandParser::feed(std::string_view bytes, std::vector<Command>& commands) {
   while (!bytes.empty()) {
-    if (bytes_left_) {
-      const std::string_view part = cut(bytes, *bytes_left_);
-      std::string& word = command_.back() += part;
-      if ((*bytes_left_ -= part.size()) != 0) break;
-      if (!word.ends_with(kLineEnd)) return refuse("a bulk string is longer than it said");
-      word.resize(word.size() - kLineEnd.size());
-      bytes_left_.reset();
-      --words_left_;
-    } else {
-      std::string_view line = cut(bytes, bytes.find('\n'));
-      if (line_.size() + line.size() > kLongestLine) return refuse("too big inline request");
-      const bool is_whole = !cut(bytes, 1).empty();
-      if (!is_whole || !line_.empty()) line = line_ += line;
-      if (!is_whole) break;
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      if (Status taken = take_line(line); !taken) return taken;
-      line_.clear();
-    }
+    if (Status fed = bytes_left_ ? feed_word(bytes) : feed_line(bytes); !fed) return fed;
     if (words_left_ == 0 && !command_.empty()) commands.push_back(std::exchange(command_, {}));
   }
   return {};
+}
+
+CommandParser::Status CommandParser::feed_word(std::string_view& bytes) {
+  const std::string_view part = cut(bytes, *bytes_left_);
+  std::string& word = command_.back() += part;
+  *bytes_left_ -= part.size();
+  if (*bytes_left_ != 0) return {};
+  if (!word.ends_with(kLineEnd)) return refuse("a bulk string is longer than it said");
+  word.resize(word.size() - kLineEnd.size());
+  bytes_left_.reset();
+  --words_left_;
+  return {};
+}
+
+CommandParser::Status CommandParser::feed_line(std::string_view& bytes) {
+  std::string_view line = cut(bytes, bytes.find('\n'));
+  if (line_.size() + line.size() > kLongestLine) return refuse("too big inline request");
+  const bool is_whole = !cut(bytes, 1).empty();
+  if (!is_whole || !line_.empty()) line = line_ += line;
+  if (!is_whole) return {};
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  Status taken = take_line(line);
+  line_.clear();
+  return taken;
 }
 
 CommandParser::Status CommandParser::take_line(std::string_view line) {
@@ -99,7 +106,8 @@ CommandParser::Status CommandParser::begin_word(std::string_view line) {
   if (!size || *size < 0) return refuse("invalid bulk length");
   if (std::cmp_greater(*size, kLongestWord))
     return refuse("invalid bulk length: the most is 16 MiB");
-  if ((size_ += *size) > kLongestCommand) return refuse("a command may have at most 32 MiB");
+  size_ += *size;
+  if (size_ > kLongestCommand) return refuse("a command may have at most 32 MiB");
   command_.emplace_back();
   bytes_left_ = *size + kLineEnd.size();
   return {};

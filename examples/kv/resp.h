@@ -27,6 +27,10 @@ class CommandParser {
   Status feed(std::string_view bytes, std::vector<Command>& commands);
 
  private:
+  // Each takes what it can from the front of `bytes`.
+  Status feed_word(std::string_view& bytes);
+  Status feed_line(std::string_view& bytes);
+
   Status take_line(std::string_view line);
   Status begin_array(std::string_view count);
   Status begin_word(std::string_view line);

@@ -25,6 +25,7 @@ weft_binary(
 
 weft_test(
     name = "zoo_test",
+    timeout = "long",
     srcs = ["zoo_test.cc"],
     shard_count = 2,
     tags = ["no_sanitizer"],

@@ -31,7 +31,8 @@ std::optional<std::string> Client::ask(const Command& command) {
   std::string reply;
   for (bool goes_on = connect() && stream_.send_all(to_resp(command), deadline); goes_on;) {
     const weft::Buffer bytes = stream_.recv(deadline).value_or(weft::Buffer());
-    if (is_whole(reply += bytes.text())) return reply;
+    reply += bytes.text();
+    if (is_whole(reply)) return reply;
     goes_on = !bytes.empty();
   }
   stream_.close();
