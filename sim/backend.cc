@@ -155,6 +155,8 @@ constinit SimulatedBackend instance;
 }  // namespace
 }  // namespace sim
 
+const bool detail::is_simulator_linked = true;
+
 detail::Backend& detail::backend() { return sim::instance; }
 
 }  // namespace weft

@@ -11,11 +11,10 @@ namespace {
 constexpr std::size_t kThreadStackSize = std::size_t{8} * 1024 * 1024;
 
 detail::Stack& new_stack(detail::ThreadCaches& caches) {
-  std::error_code error;
-  detail::Stack* stack =
-      detail::StackPool::of(kThreadStackSize, detail::kDefaultGuardSize).take(caches, error);
-  if (stack == nullptr) detail::trap("no stack for a simulated thread: " + error.message());
-  return *stack;
+  const Result<detail::Stack*> stack =
+      detail::StackPool::of(kThreadStackSize, detail::kDefaultGuardSize).take(caches);
+  if (!stack) detail::trap("no stack for a simulated thread: " + stack.error().message());
+  return **stack;
 }
 
 }  // namespace

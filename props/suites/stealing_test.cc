@@ -17,6 +17,25 @@ WEFT_PROPERTY(Stealing, NoticesATaskQueuedAtAnyMoment, (std::uint16_t delay), .w
   EXPECT_TRUE(task.join());
 }
 
+// Time is simulated, so this does not depend on the machine.
+WEFT_PROPERTY(Ticks, AreShortBesideLongSlices, (), .workers = 1, .runs = 10,
+              .grain = Grain::internals) {
+  constexpr auto kSlice = std::chrono::microseconds(20);
+  int slices = 0;
+  TaskGroup group;
+  group.spawn([&] {
+    for (; !is_cancelled(); ++slices, yield()) {
+      for (const Clock::time_point end = Clock::now() + kSlice; Clock::now() < end;) {
+      }
+    }
+  });
+  while (slices < 300) yield();
+  const int before = slices;
+  EXPECT_TRUE(sleep(kSlice));
+  EXPECT_LT(slices - before, 10);
+  group.cancel();
+}
+
 // Lets one thread run until `delay` steps after it has forced a visit, as a thief does, and then
 // the other.
 class TakeTurnsStealing final : public sim::Chooser, public sim::Listener {

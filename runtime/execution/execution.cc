@@ -13,13 +13,12 @@ class GuardedStacks final : public std::pmr::memory_resource {
     const std::size_t page = detail::round_up_to_pages(1);
     if (alignment > page || size > 2 * detail::kMostStackSize) throw std::bad_alloc();
     if (detail::is_injected(detail::Injection::no_memory)) throw std::bad_alloc();
-    std::error_code error;
     // The extra page holds the record, however it is staggered.
-    Stack* stack = StackPool::of(size + page, detail::kDefaultGuardSize)
-                       .take(*detail::this_thread().caches, error);
-    if (stack == nullptr) throw std::bad_alloc();
-    std::construct_at(trailer(stack->bottom, size), stack);
-    return stack->bottom;
+    const Result<Stack*> stack =
+        StackPool::of(size + page, detail::kDefaultGuardSize).take(*detail::this_thread().caches);
+    if (!stack) throw std::bad_alloc();
+    std::construct_at(trailer((*stack)->bottom, size), *stack);
+    return (*stack)->bottom;
   }
 
   void do_deallocate(void* start, std::size_t size, std::size_t /*alignment*/) override {

@@ -22,14 +22,16 @@ class ParkState {
   // Names one park. A wake that carries any other is stale.
   using Ticket = std::uint64_t;
 
-  constexpr Phase phase() const { return static_cast<Phase>(word_ & kPhaseMask); }
-  constexpr Ticket ticket() const { return word_ & ~kPhaseMask; }
-  constexpr ParkState in(Phase phase) const {
+  [[gnu::always_inline]] constexpr Phase phase() const {
+    return static_cast<Phase>(word_ & kPhaseMask);
+  }
+  [[gnu::always_inline]] constexpr Ticket ticket() const { return word_ & ~kPhaseMask; }
+  [[gnu::always_inline]] constexpr ParkState in(Phase phase) const {
     return ParkState(ticket() | static_cast<Ticket>(phase));
   }
 
   // Ends the park, and makes its ticket stale.
-  constexpr ParkState released() const {
+  [[gnu::always_inline]] constexpr ParkState released() const {
     return ParkState(ticket() + kPhaseMask + 1).in(Phase::ready);
   }
 
@@ -49,8 +51,8 @@ class ParkState {
     return phase() == Phase::latched ? released() : *this;
   }
 
-  constexpr bool is_parked_with(Ticket wake) const {
-    return *this == ParkState(wake).in(Phase::parked);
+  [[gnu::always_inline]] constexpr bool is_parked_with(Ticket wake) const {
+    return word_ == (wake | static_cast<Ticket>(Phase::parked));
   }
 
   constexpr ParkState() = default;
@@ -59,7 +61,7 @@ class ParkState {
  private:
   static constexpr std::uint64_t kPhaseMask = 7;
 
-  constexpr explicit ParkState(std::uint64_t word) : word_(word) {}
+  [[gnu::always_inline]] constexpr explicit ParkState(std::uint64_t word) : word_(word) {}
 
   std::uint64_t word_ = 0;
 };

@@ -62,14 +62,14 @@ StackPool& StackPool::of(std::size_t stack_size, std::size_t guard_size) {
   return node->pool;
 }
 
-Stack* StackPool::take_cold(std::error_code& error) try {
+Result<Stack*> StackPool::take_cold() try {
   // An odd number of pages, or all the tops would compete for a few sets of the TLB.
   const std::size_t slot_size = (guard_size_ + stack_size_) | round_up_to_pages(1);
   const std::size_t slots = std::max<std::size_t>(kMappingSize / slot_size, 1);
   std::unique_lock lock(cold_->mutex);
   if (cold_->with_room.empty()) {
     const auto mapped = map_pages(slots * slot_size);
-    if (!mapped) return error = mapped.error(), nullptr;
+    if (!mapped) return failure(mapped.error());
     cold_->mappings[mapped->data()].pages = *mapped;
     cold_->with_room.insert(mapped->data());
   }
@@ -80,7 +80,7 @@ Stack* StackPool::take_cold(std::error_code& error) try {
     released.pop_back();
   } else {
     const Pages guard = pages.subspan(carved * slot_size, guard_size_);
-    if (const auto guarded = guard_pages(guard); !guarded) return error = guarded.error(), nullptr;
+    if (const auto guarded = guard_pages(guard); !guarded) return failure(guarded.error());
     bottom = std::to_address(guard.end());
     ++carved;
   }
@@ -89,7 +89,7 @@ Stack* StackPool::take_cold(std::error_code& error) try {
   lock.unlock();
   return new (bottom + stack_size_ - stagger - sizeof(Stack)) Stack{{}, bottom, this};
 } catch (const std::bad_alloc&) {
-  return error = Error::no_memory, nullptr;
+  return failure(Error::no_memory);
 }
 
 void StackPool::cool(Batch batch) {

@@ -30,10 +30,11 @@ class StackPool {
   // Sizes are rounded up to pages.
   static StackPool& of(std::size_t stack_size, std::size_t guard_size);
 
-  // Null on failure, with the cause in `error`.
-  [[gnu::always_inline]] Stack* take(ThreadCaches& caches, std::error_code& error) {
-    Recyclable* cached = cache_in(caches).take(warm_);
-    return cached != nullptr ? static_cast<Stack*>(cached) : take_cold(error);
+  [[gnu::always_inline]] Result<Stack*> take(ThreadCaches& caches) {
+    if (Recyclable* cached = cache_in(caches).take(warm_)) [[likely]] {
+      return static_cast<Stack*>(cached);
+    }
+    return take_cold();
   }
 
   // The caller may still be running on `stack`, if it leaves before it uses `caches` again.
@@ -60,7 +61,7 @@ class StackPool {
     return caches.stacks;
   }
 
-  Stack* take_cold(std::error_code& error);
+  Result<Stack*> take_cold();
   static void cool(Batch batch);
 
   Depot warm_;  // Stacks whose pages may be resident.

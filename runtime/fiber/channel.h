@@ -35,19 +35,21 @@ class Channel {
   [[nodiscard, gnu::always_inline]] Result<> send(T&& value, Deadline deadline = {},
                                                   Site site = Site::current()) {
     using namespace detail;
-    step(Action::send, &core_, site, value);
-    FiberRecord& self = blocking_fiber(site);
-    if (self.is_cancelled()) [[unlikely]] {
-      return refuse_cancelled();
-    }
-    Section section(*attached_thread());
-    Waiter waiter;
-    const Attempt attempt = put(section.thread(), value, &self, &waiter);
-    if (attempt != Attempt::must_wait) [[likely]] {
-      return finish(attempt, Error::full);
-    }
-    return wait(section, self, core_.senders, waiter, {ChannelCore::describe_send, &core_, site},
-                deadline);
+    return with_one_branch([=, this, &value] [[gnu::always_inline]] () -> Result<> {
+      step(Action::send, &core_, site, value);
+      FiberRecord& self = blocking_fiber(site);
+      if (self.is_cancelled()) [[unlikely]] {
+        return refuse_cancelled();
+      }
+      Section section(*attached_thread());
+      Waiter waiter;
+      const Attempt attempt = put(section.thread(), value, &self, &waiter);
+      if (attempt != Attempt::must_wait) [[likely]] {
+        return finish(attempt, Error::full);
+      }
+      return wait(section, self, core_.senders, waiter, {ChannelCore::describe_send, &core_, site},
+                  deadline);
+    });
   }
 
   [[nodiscard, gnu::always_inline]] Result<> send(const T& value, Deadline deadline = {},
@@ -62,25 +64,27 @@ class Channel {
   [[nodiscard, gnu::always_inline]] Result<T> recv(Deadline deadline = {},
                                                    Site site = Site::current()) {
     using namespace detail;
-    step(Action::recv, &core_, site);
-    FiberRecord& self = blocking_fiber(site);
-    if (self.is_cancelled()) [[unlikely]] {
-      return refuse_cancelled();
-    }
-    std::optional<T> value;
-    {
-      Section section(*attached_thread());
-      Waiter waiter;
-      const Attempt attempt = get(section.thread(), value, &self, &waiter);
-      const Result<> got = attempt != Attempt::must_wait
-                               ? finish(attempt, Error::empty)
-                               : wait(section, self, core_.receivers, waiter,
-                                      {ChannelCore::describe_recv, &core_, site}, deadline);
-      if (!got) [[unlikely]] {
-        return failure(got.error());
+    return with_one_branch([=, this] [[gnu::always_inline]] () -> Result<T> {
+      step(Action::recv, &core_, site);
+      FiberRecord& self = blocking_fiber(site);
+      if (self.is_cancelled()) [[unlikely]] {
+        return refuse_cancelled();
       }
-    }
-    return Result<T>(std::in_place, std::move(*value));
+      std::optional<T> value;
+      {
+        Section section(*attached_thread());
+        Waiter waiter;
+        const Attempt attempt = get(section.thread(), value, &self, &waiter);
+        const Result<> got = attempt != Attempt::must_wait
+                                 ? finish(attempt, Error::empty)
+                                 : wait(section, self, core_.receivers, waiter,
+                                        {ChannelCore::describe_recv, &core_, site}, deadline);
+        if (!got) [[unlikely]] {
+          return failure(got.error());
+        }
+      }
+      return Result<T>(std::in_place, std::move(*value));
+    });
   }
 
   // These never wait, so isolates and other threads may call them too. In place of waiting they

@@ -15,31 +15,33 @@ std::string name_of(FiberRecord& fiber);
 [[gnu::cold]] std::unexpected<std::error_code> collect_failure(FiberRecord& fiber);
 
 [[gnu::always_inline]] inline Result<> await_end(FiberRecord& fiber, Deadline deadline, Site site) {
-  step(Action::join, static_cast<Task*>(&fiber), site);
-  Wakeup wakeup = Wakeup::signalled;
-  {
-    Section section;
-    auto* self = static_cast<FiberRecord*>(section.thread().fiber);
-    Waiter waiter;
-    bool has_ended = false;
+  return with_one_branch([=, &fiber] [[gnu::always_inline]] () -> Result<> {
+    step(Action::join, static_cast<Task*>(&fiber), site);
+    Wakeup wakeup = Wakeup::signalled;
     {
-      const Hold hold(section.thread(), fiber.bias);
-      has_ended = fiber.has_ended();
-      if (!has_ended && self != nullptr) enqueue(fiber.joiners, waiter, self->next_wake());
+      Section section;
+      auto* self = static_cast<FiberRecord*>(section.thread().fiber);
+      Waiter waiter;
+      bool has_ended = false;
+      {
+        const Hold hold(section.thread(), fiber.bias);
+        has_ended = fiber.has_ended();
+        if (!has_ended && self != nullptr) enqueue(fiber.joiners, waiter, self->next_wake());
+      }
+      if (!has_ended) {
+        if (&blocking_fiber(site) == &fiber) trap("a fiber cannot join itself", site);
+        wakeup = await_turn(section, *self, fiber.bias, fiber.joiners, waiter,
+                            {describe_join, &fiber, site}, Cancellable::yes, deadline);
+      }
     }
-    if (!has_ended) {
-      if (&blocking_fiber(site) == &fiber) trap("a fiber cannot join itself", site);
-      wakeup = await_turn(section, *self, fiber.bias, fiber.joiners, waiter,
-                          {describe_join, &fiber, site}, Cancellable::yes, deadline);
+    if (wakeup != Wakeup::signalled) [[unlikely]] {
+      return wakeup == Wakeup::cancelled ? refuse_cancelled() : interrupted(wakeup);
     }
-  }
-  if (wakeup != Wakeup::signalled) [[unlikely]] {
-    return wakeup == Wakeup::cancelled ? refuse_cancelled() : interrupted(wakeup);
-  }
-  if (fiber.state != FiberRecord::State::returned) [[unlikely]] {
-    return collect_failure(fiber);
-  }
-  return {};
+    if (fiber.state != FiberRecord::State::returned) [[unlikely]] {
+      return collect_failure(fiber);
+    }
+    return {};
+  });
 }
 
 }  // namespace detail

@@ -8,12 +8,10 @@ namespace {
 
 using State = FiberRecord::State;
 
-[[gnu::cold]] std::error_code check(Scheduler& scheduler, const FiberOptions& options) {
-  const bool is_valid = options.name.size() <= kLongestName &&
-                        options.stack_size <= kMostStackSize &&
-                        options.guard_size <= kMostStackSize &&
-                        (!options.worker || scheduler.provide_worker(*options.worker));
-  return is_valid ? std::error_code() : Error::bad_setting;
+bool is_valid(Scheduler& scheduler, const FiberOptions& options) {
+  return options.name.size() <= kLongestName && options.stack_size <= kMostStackSize &&
+         options.guard_size <= kMostStackSize &&
+         (!options.worker || scheduler.provide_worker(*options.worker));
 }
 
 // With the record held. Returns whether that was the last reference.
@@ -43,36 +41,28 @@ bool apply_schedule(ThreadState& inside, FiberRecord& fiber) {
   std::exchange(fiber.destroy_result, nullptr)(fiber);
 }
 
-}  // namespace
-
-FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
-                            std::size_t closure_size, std::size_t closure_alignment,
-                            StackEntry entry, Site site, std::error_code& error) {
+// `options` may be null.
+[[gnu::always_inline]] inline Result<FiberRecord*> allocate(FiberScheduler& scheduler,
+                                                            StackPool& pool,
+                                                            const ClosureShape& closure, Site site,
+                                                            const FiberOptions* options) {
   if (scheduler.wind_down().is_cancelling()) [[unlikely]] {
-    return error = Error::cancelled, nullptr;
-  }
-  StackPool* pool = &scheduler.stacks();
-  if (options != nullptr) {
-    error = check(scheduler, *options);
-    if (error) return nullptr;
-    if (options->stack_size != 0 || options->guard_size != 0) {
-      pool = &StackPool::of(options->stack_size != 0 ? options->stack_size : pool->stack_size(),
-                            options->guard_size != 0 ? options->guard_size : pool->guard_size());
-    }
+    return failure(Error::cancelled);
   }
   ThreadCaches& caches = *this_thread().caches;
   FiberRecord* fiber = is_injected(Injection::no_memory) ? nullptr : take_record(caches);
   if (fiber == nullptr) [[unlikely]] {
-    return error = Error::no_memory, nullptr;
+    return failure(Error::no_memory);
   }
-  Stack* stack = pool->take(caches, error);
-  if (stack == nullptr) [[unlikely]] {
-    return give_back(caches, *fiber), nullptr;
+  const Result<Stack*> taken = pool.take(caches);
+  if (!taken) [[unlikely]] {
+    return give_back(caches, *fiber), failure(taken.error());
   }
 
-  std::byte* top = stack->top() - sizeof(FiberFrame);
+  Stack& stack = **taken;
+  std::byte* top = stack.top() - sizeof(FiberFrame);
   auto* frame = new (top) FiberFrame;
-  frame->stack = stack;
+  frame->stack = &stack;
   frame->site = site;
   frame->discard = frame->is_idle = frame->ends_on_drain = frame->is_wefts_own = false;
   frame->locks_held = frame->shields = 0;
@@ -87,11 +77,109 @@ FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* optio
     frame->given_name = {name, options->name.copy(name, options->name.size())};
     fiber->home = static_cast<std::uint16_t>(options->worker.value_or(kAnyWorker));
   }
-  top -= closure_size;
-  top -= reinterpret_cast<std::uintptr_t>(top) & (closure_alignment - 1);
+  top -= closure.size;
+  top -= reinterpret_cast<std::uintptr_t>(top) & (closure.alignment - 1);
   frame->closure = top;
-  prepare_stack(fiber->continuation, stack->bottom, top, entry);
+  prepare_stack(fiber->continuation, stack.bottom, top, closure.entry);
   return fiber;
+}
+
+// With the record held, once no joiner is left: after this hold it may be reused. Returns whether
+// that was the last reference.
+[[gnu::always_inline]] inline bool let_go_of_self(FiberRecord& self) {
+  if (self.references != 1 || self.destroy_result == nullptr) [[likely]] {
+    self.scheduler.store(nullptr, std::memory_order_relaxed);
+  }
+  return unreference(self);
+}
+
+// For a fiber that has ended, inside the gate. It lets go in the same hold as it serves the last.
+[[gnu::noinline]] bool serve_joiners(ThreadState& thread, FiberRecord& self) {
+  for (;;) {
+    WakeTicket joiner;
+    const EndWatcher* watcher = nullptr;
+    std::optional<bool> is_last;
+    {
+      const Hold hold(thread, self.bias);
+      if (const Waiter* first = self.joiners.front()) {
+        joiner = serve_first(self.joiners);
+        if (!joiner) watcher = static_cast<const EndWatcher*>(first);
+      }
+      if (self.joiners.empty()) is_last = let_go_of_self(self);
+    }
+    if (joiner) wake(thread, joiner);
+    if (watcher != nullptr) thread.scheduler->post(*watcher->parcel, watcher->worker);
+    if (is_last) return *is_last;
+  }
+}
+
+// This may block, so the fiber has stayed whole. It starts and ends inside a gate.
+[[gnu::noinline]] void destroy_unwanted_result(FiberRecord& self) {
+  attached_thread()->gate->leave();
+  destroy_result(self);
+  drop_surroundings(self);
+  ThreadState& thread = *attached_thread();
+  thread.gate->enter();
+  const Hold hold(thread, self.bias);
+  self.scheduler.store(nullptr, std::memory_order_relaxed);
+}
+
+[[noreturn, gnu::cold]] void trap_ended_with_lock(const FiberRecord& self) {
+  trap(self.name() + " ended while it held a Mutex", self.frame->site);
+}
+
+[[noreturn, gnu::always_inline]] inline void end(FiberRecord& self, State state) {
+  ThreadState* thread = attached_thread();
+  if (self.frame->locals != nullptr || thread->context != nullptr) [[unlikely]] {
+    drop_surroundings(self);
+    thread = attached_thread();
+  }
+  if (is_observed()) [[unlikely]] {
+    hooks.observer->note(Action::end, nullptr, {}, nullptr);
+  }
+  if (self.frame->locks_held != 0) trap_ended_with_lock(self);
+  Stack& stack = *self.frame->stack;
+  thread->gate->enter();
+
+  bool has_joiners = false;
+  bool is_last = false;
+  {
+    const Hold hold(*thread, self.bias);
+    self.state = state;  // Written once: from now on, joiners read it without a hold.
+    has_joiners = !self.joiners.empty();
+    if (!has_joiners) is_last = let_go_of_self(self);
+  }
+  if (has_joiners) is_last = serve_joiners(*thread, self);
+  if (is_last && self.destroy_result != nullptr) [[unlikely]] {
+    destroy_unwanted_result(self);
+    thread = attached_thread();
+  }
+
+  ++thread->worker->fibers_ended;
+  Continuation& next = thread->worker->successor(*thread);
+  // No schedule point may follow: simulated threads share their caches.
+  if (is_last) give_back(*thread->caches, self);
+  StackPool::give_back(*thread->caches, stack);
+  exit_stack(next);
+}
+
+}  // namespace
+
+Result<FiberRecord*> allocate_fiber(FiberScheduler& scheduler, const ClosureShape& closure,
+                                    Site site) {
+  return allocate(scheduler, scheduler.stacks(), closure, site, nullptr);
+}
+
+Result<FiberRecord*> allocate_fiber(FiberScheduler& scheduler, const ClosureShape& closure,
+                                    Site site, const FiberOptions& options) {
+  if (scheduler.wind_down().is_cancelling()) return failure(Error::cancelled);
+  if (!is_valid(scheduler, options)) return failure(Error::bad_setting);
+  StackPool* pool = &scheduler.stacks();
+  if (options.stack_size != 0 || options.guard_size != 0) {
+    pool = &StackPool::of(options.stack_size != 0 ? options.stack_size : pool->stack_size(),
+                          options.guard_size != 0 ? options.guard_size : pool->guard_size());
+  }
+  return allocate(scheduler, *pool, closure, site, &options);
 }
 
 void deallocate_fiber(FiberRecord& fiber) {
@@ -102,53 +190,41 @@ void deallocate_fiber(FiberRecord& fiber) {
 
 // The record is not held: a stale waker reads only `park`, which stays as it is.
 void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment) {
-  const ThreadState& thread = *attached_thread();
-  FiberFrame& frame = *fiber.frame;
-  if (thread.scheduler == &scheduler) [[likely]] {
-    frame.creator = static_cast<std::uint16_t>(thread.worker->index());
-    frame.serial = ++thread.worker->fibers_started;
-  } else {
-    frame.creator = kAnyWorker;
-    frame.serial = scheduler.count_outside_fiber();
-  }
-  fiber.references = enrolment == Enrolment::without_handle ? 1 : 2;
-  fiber.state = enrolment == Enrolment::unscheduled ? State::unscheduled : State::live;
-  fiber.result_taken.store(false, std::memory_order_relaxed);
-  fiber.cancelled.store(false, std::memory_order_relaxed);
-  if (frame.given_context != nullptr) [[unlikely]] {
-    ContextAccess::share_and_pin(*frame.given_context);
-  }
-  // Release: a search of all records sees the rest.
-  fiber.scheduler.store(&scheduler, std::memory_order_release);
-  if (hooks.observer != nullptr) [[unlikely]] {
-    hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
-  }
-  probe::spawn(&fiber);
-  light_fence();  // Either we see that a drain has expired, or it finds this fiber.
-  if (scheduler.wind_down().has_expired()) [[unlikely]] {
-    cancel(fiber);
-  }
+  with_one_branch([&scheduler, &fiber, enrolment] [[gnu::always_inline]] () {
+    const ThreadState& thread = *attached_thread();
+    FiberFrame& frame = *fiber.frame;
+    if (thread.scheduler == &scheduler) [[likely]] {
+      frame.creator = static_cast<std::uint16_t>(thread.worker->index());
+      frame.serial = ++thread.worker->fibers_started;
+    } else {
+      frame.creator = kAnyWorker;
+      frame.serial = scheduler.count_outside_fiber();
+    }
+    fiber.references = enrolment == Enrolment::without_handle ? 1 : 2;
+    fiber.state = enrolment == Enrolment::unscheduled ? State::unscheduled : State::live;
+    fiber.result_taken.store(false, std::memory_order_relaxed);
+    fiber.cancelled.store(false, std::memory_order_relaxed);
+    if (frame.given_context != nullptr) [[unlikely]] {
+      ContextAccess::share_and_pin(*frame.given_context);
+    }
+    // Release: a search of all records sees the rest.
+    fiber.scheduler.store(&scheduler, std::memory_order_release);
+    if (is_observed()) [[unlikely]] {
+      hooks.observer->task_created(fiber, {frame.given_name}, frame.site);
+    }
+    probe::spawn(&fiber);
+    light_fence();  // Either we see that a drain has expired, or it finds this fiber.
+    if (scheduler.wind_down().has_expired()) [[unlikely]] {
+      cancel(fiber);
+    }
+  });
 }
 
 void launch(FiberRecord& fiber) {
-  const Section section(*attached_thread());
-  schedule(section.thread(), fiber);
-}
-
-void launch_first(FiberRecord& fiber) {
-  ThreadState& thread = *attached_thread();
-  if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index())) {
-    return launch(fiber);
-  }
-  Section section(thread);
-  auto& self = static_cast<FiberRecord&>(*thread.fiber);
-  thread.worker->push_front(self);
-  thread.fiber = &fiber;
-  if (hooks.director != nullptr) [[unlikely]] {
-    hooks.director->handed_over(fiber);
-  }
-  switch_stack(thread, self.continuation, fiber.continuation);
-  section.resume();
+  with_one_branch([&fiber] [[gnu::always_inline]] () {
+    const Section section(*attached_thread());
+    schedule(section.thread(), fiber);
+  });
 }
 
 bool try_schedule(FiberRecord& fiber) {
@@ -187,63 +263,8 @@ void drop_surroundings(FiberRecord& self) {
 }
 
 void end_fiber(FiberRecord& self, State state) {
-  if (self.frame->locals != nullptr || attached_thread()->context != nullptr) [[unlikely]] {
-    drop_surroundings(self);
-  }
-  if (hooks.observer != nullptr) [[unlikely]] {
-    hooks.observer->note(Action::end, nullptr, {}, nullptr);
-  }
-  if (self.frame->locks_held != 0) [[unlikely]] {
-    trap(self.name() + " ended while it held a Mutex", self.frame->site);
-  }
-  Stack& stack = *self.frame->stack;
-  ThreadState* thread = attached_thread();
-  thread->gate->enter();
-
-  // Whether joiners are left, or this was the last reference, must be settled in one hold: after
-  // it the record may be reused.
-  bool is_last = false;
-  for (bool has_joiners = true; has_joiners;) {
-    WakeTicket joiner;
-    const EndWatcher* watcher = nullptr;
-    {
-      const Hold hold(*thread, self.bias);
-      // Written once: from then on, joiners read it without a hold.
-      if (!self.has_ended()) self.state = state;
-      if (const Waiter* first = self.joiners.front()) {
-        joiner = serve_first(self.joiners);
-        if (!joiner) watcher = static_cast<const EndWatcher*>(first);
-      }
-      has_joiners = !self.joiners.empty();
-      if (!has_joiners) {
-        is_last = self.references == 1;
-        if (!is_last || self.destroy_result == nullptr) {
-          self.scheduler.store(nullptr, std::memory_order_relaxed);
-        }
-        unreference(self);
-      }
-    }
-    if (joiner) wake(*thread, joiner);
-    if (watcher != nullptr) [[unlikely]] {
-      thread->scheduler->post(*watcher->parcel, watcher->worker);
-    }
-  }
-  if (is_last && self.destroy_result != nullptr) [[unlikely]] {
-    thread->gate->leave();
-    destroy_result(self);  // This may block, so the fiber has stayed whole.
-    drop_surroundings(self);
-    thread = attached_thread();
-    thread->gate->enter();
-    const Hold hold(*thread, self.bias);
-    self.scheduler.store(nullptr, std::memory_order_relaxed);
-  }
-
-  ++thread->worker->fibers_ended;
-  Continuation& next = thread->worker->successor(*thread);
-  // No schedule point may follow: simulated threads share their caches.
-  if (is_last) give_back(*thread->caches, self);
-  StackPool::give_back(*thread->caches, stack);
-  exit_stack(next);
+  with_one_branch([&self, state] [[gnu::always_inline]] () { end(self, state); });
+  std::unreachable();
 }
 
 void add_reference(FiberRecord& fiber) {
@@ -253,17 +274,19 @@ void add_reference(FiberRecord& fiber) {
 }
 
 void drop_reference(FiberRecord& fiber) {
-  {
-    const Section section;
-    const Hold hold(section.thread(), fiber.bias);
-    if (!unreference(fiber)) {
-      const bool is_forgotten = fiber.state == State::unscheduled && fiber.references == 1;
-      if (is_forgotten) apply_discard(section.thread(), fiber);
-      return;
+  with_one_branch([&fiber] [[gnu::always_inline]] () {
+    {
+      const Section section;
+      const Hold hold(section.thread(), fiber.bias);
+      if (!unreference(fiber)) {
+        const bool is_forgotten = fiber.state == State::unscheduled && fiber.references == 1;
+        if (is_forgotten) apply_discard(section.thread(), fiber);
+        return;
+      }
     }
-  }
-  destroy_result(fiber);
-  give_back(*attached_thread()->caches, fiber);
+    destroy_result(fiber);
+    give_back(*attached_thread()->caches, fiber);
+  });
 }
 
 void apply_abandon(FiberRecord& fiber) {

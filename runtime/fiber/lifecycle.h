@@ -46,10 +46,17 @@ struct BoxedClosure {
   std::unique_ptr<Inner> inner;
 };
 
-// Gets a record and a stack, with room on it for a closure. Null on failure.
-FiberRecord* allocate_fiber(FiberScheduler& scheduler, const FiberOptions* options,
-                            std::size_t closure_size, std::size_t closure_alignment,
-                            StackEntry entry, Site site, std::error_code& error);
+struct ClosureShape {
+  std::size_t size;
+  std::size_t alignment;
+  StackEntry entry;
+};
+
+// Gets a record and a stack, with room on it for a closure.
+Result<FiberRecord*> allocate_fiber(FiberScheduler& scheduler, const ClosureShape& closure,
+                                    Site site);
+Result<FiberRecord*> allocate_fiber(FiberScheduler& scheduler, const ClosureShape& closure,
+                                    Site site, const FiberOptions& options);
 // Undoes that.
 void deallocate_fiber(FiberRecord& fiber);
 
@@ -61,7 +68,24 @@ void enrol(FiberScheduler& scheduler, FiberRecord& fiber, Enrolment enrolment);
 // Queues an enrolled fiber that nobody else knows of yet.
 void launch(FiberRecord& fiber);
 // The same, but switches to it at once if the caller is a fiber on a worker where it may run.
-void launch_first(FiberRecord& fiber);
+[[gnu::always_inline]] inline void launch_first(FiberRecord& fiber) {
+  with_one_branch([&fiber] [[gnu::always_inline]] () {
+    ThreadState& thread = *attached_thread();
+    if (thread.fiber == nullptr || (fiber.is_pinned() && fiber.home != thread.worker->index())) {
+      return launch(fiber);
+    }
+    Section section(thread);
+    auto& self = static_cast<FiberRecord&>(*thread.fiber);
+    thread.worker->push_front(self);
+    thread.fiber = &fiber;
+    if (is_directed()) [[unlikely]] {
+      hooks.director->handed_over(fiber);
+    }
+    switch_stack(thread, self.continuation, fiber.continuation);
+    section.resume();
+  });
+}
+
 // Queues a fiber unless that has been done.
 bool try_schedule(FiberRecord& fiber);
 // With the record held: a fiber that has not begun will only be destroyed, and is queued for that.
@@ -123,12 +147,14 @@ template <class Build, class Inspect = decltype(kIgnoreClosure),
         [&] { return BoxedClosure<C>{std::unique_ptr<C>(new C(build()))}; },
         [&](BoxedClosure<C>& boxed) { inspect(*boxed.inner); });
   } else {
-    std::error_code error;
-    FiberRecord* fiber =
-        allocate_fiber(scheduler, options, sizeof(C), alignof(C), fiber_main<C>, site, error);
-    if (fiber == nullptr) [[unlikely]] {
-      return failure(error);
+    static constexpr ClosureShape kShape{sizeof(C), alignof(C), fiber_main<C>};
+    const Result<FiberRecord*> allocated = options != nullptr
+                                               ? allocate_fiber(scheduler, kShape, site, *options)
+                                               : allocate_fiber(scheduler, kShape, site);
+    if (!allocated) [[unlikely]] {
+      return failure(allocated.error());
     }
+    FiberRecord* fiber = *allocated;
     try {
       inspect(*new (fiber->frame->closure) C(build()));
     } catch (...) {

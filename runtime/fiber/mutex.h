@@ -28,19 +28,21 @@ class Mutex {
 
   [[gnu::always_inline]] void unlock(Site site = Site::current()) {
     using namespace detail;
-    step(Action::unlock, this, site);
-    const Section section;
-    WakeTicket next;
-    {
-      const Hold hold(section.thread(), bias_);
-      if (holder() == nullptr || holder() != section.thread().fiber) [[unlikely]] {
-        trap("a Mutex can be unlocked only by the fiber that holds it", site);
+    with_one_branch([=, this] [[gnu::always_inline]] () {
+      step(Action::unlock, this, site);
+      const Section section;
+      WakeTicket next;
+      {
+        const Hold hold(section.thread(), bias_);
+        if (holder() == nullptr || holder() != section.thread().fiber) [[unlikely]] {
+          trap("a Mutex can be unlocked only by the fiber that holds it", site);
+        }
+        --holder()->frame->locks_held;
+        if (!waiters_.empty()) next = serve_first(waiters_);
+        set_holder(next.fiber);
       }
-      --holder()->frame->locks_held;
-      if (!waiters_.empty()) next = serve_first(waiters_);
-      set_holder(next.fiber);
-    }
-    if (next) wake(section.thread(), next);
+      if (next) wake(section.thread(), next);
+    });
   }
 
  private:
@@ -57,22 +59,24 @@ class Mutex {
   [[gnu::always_inline]] detail::Wakeup acquire(detail::Cancellable cancellable, Deadline deadline,
                                                 Site site) {
     using namespace detail;
-    step(Action::lock, this, site);
-    FiberRecord& self = blocking_fiber(site);
-    ++self.frame->locks_held;  // Undone if the wait is interrupted.
-    Section section(*attached_thread());
-    Waiter waiter;
-    {
-      const Hold hold(section.thread(), bias_);
-      if (holder() == nullptr) [[likely]] {
-        set_holder(&self);
-        return Wakeup::signalled;
+    return with_one_branch([=, this] [[gnu::always_inline]] () {
+      step(Action::lock, this, site);
+      FiberRecord& self = blocking_fiber(site);
+      ++self.frame->locks_held;  // Undone if the wait is interrupted.
+      Section section(*attached_thread());
+      Waiter waiter;
+      {
+        const Hold hold(section.thread(), bias_);
+        if (holder() == nullptr) [[likely]] {
+          set_holder(&self);
+          return Wakeup::signalled;
+        }
+        if (holder() == &self) trap("a fiber cannot lock a Mutex that it holds", site);
+        enqueue(waiters_, waiter, self.next_wake());
       }
-      if (holder() == &self) trap("a fiber cannot lock a Mutex that it holds", site);
-      enqueue(waiters_, waiter, self.next_wake());
-    }
-    return await_turn(section, self, bias_, waiters_, waiter, {describe_wait, this, site},
-                      cancellable, deadline);
+      return await_turn(section, self, bias_, waiters_, waiter, {describe_wait, this, site},
+                        cancellable, deadline);
+    });
   }
 
   detail::Bias bias_;

@@ -138,7 +138,7 @@ void trap_no_fiber(const char* deed, Site site) {
 }
 
 std::string name_object(const char* kind, const void* object) {
-  if (hooks.observer != nullptr) {
+  if (is_observed()) {
     const std::string traced = traced_name(object);
     return traced.empty() ? kind : traced;
   }

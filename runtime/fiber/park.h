@@ -41,14 +41,14 @@ enum class Cancellable : bool { no, yes };
 [[gnu::always_inline]] inline bool apply_wake(FiberRecord& fiber, ParkState::Ticket ticket,
                                               Wakeup why) {
   const ParkState before = fiber.park;
-  const ParkState after = before.woken(ticket);
-  if (after == before) [[unlikely]] {
+  const bool is_parked = before.is_parked_with(ticket);
+  if (!is_parked && before.woken(ticket) == before) [[unlikely]] {
     return false;
   }
-  fiber.park = after;
+  fiber.park = before.woken(ticket);
   fiber.wakeup = why;
   probe::wake(&fiber);
-  return before.is_parked_with(ticket);
+  return is_parked;
 }
 
 // With the record held. Returns false if the park is over before it began.
@@ -57,9 +57,9 @@ enum class Cancellable : bool { no, yes };
   if (fiber.cancellable && fiber.is_cancelled()) [[unlikely]] {
     apply_wake(fiber, fiber.park.ticket(), Wakeup::cancelled);
   }
-  fiber.park = fiber.park.parked();
+  const ParkState after = fiber.park = fiber.park.parked();
   probe::park(&fiber);
-  return fiber.is_parked();
+  return after.phase() == ParkState::Phase::parked;
 }
 
 // With the record held, unless nobody else knows of it. A shutdown then cannot come between a wake

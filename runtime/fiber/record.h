@@ -23,7 +23,7 @@ struct WakeTicket {
   FiberRecord* fiber = nullptr;
   ParkState::Ticket ticket = 0;
 
-  explicit operator bool() const { return fiber != nullptr; }
+  [[gnu::always_inline]] explicit operator bool() const { return fiber != nullptr; }
 };
 
 // A fiber's place in the queue of something that it waits for, on its own stack.
@@ -92,10 +92,10 @@ struct FiberFrame {
 struct alignas(64) FiberRecord : StackTask, Recyclable {
   enum class State : std::uint8_t { unscheduled, live, returned, threw, discarded };
 
-  bool has_ended() const { return state > State::live; }
+  [[gnu::always_inline]] bool has_ended() const { return state > State::live; }
   // Only the fiber itself calls this, before each park. No waker can change it until then.
-  WakeTicket next_wake() { return {this, park.ticket()}; }
-  bool is_parked() const { return park.phase() == ParkState::Phase::parked; }
+  [[gnu::always_inline]] WakeTicket next_wake() { return {this, park.ticket()}; }
+  [[gnu::always_inline]] bool is_parked() const { return park.phase() == ParkState::Phase::parked; }
   // Acquire: what its maker wrote.
   bool belongs_to(const Scheduler& owner) const {
     return scheduler.load(std::memory_order_acquire) == &owner;

@@ -25,7 +25,7 @@ State state_of(const FiberRecord& fiber) {
 
 // Only reads. The simulator asks at any moment, with every thread at a standstill.
 void look_at_fibers(const Scheduler& scheduler, const std::function<void(FiberRecord&)>& look) {
-  if (hooks.observer == nullptr) {
+  if (!is_observed()) {
     return for_each_fiber(scheduler, [&](ThreadState&, FiberRecord& fiber) { look(fiber); });
   }
   const Unwatched unwatched;
@@ -71,7 +71,7 @@ std::vector<TaskInfo> list_fibers(const Scheduler& scheduler, bool with_idle_one
 
 void for_each_fiber(const Scheduler& scheduler,
                     const std::function<void(ThreadState&, FiberRecord&)>& visit) {
-  const bool stand_still = hooks.observer != nullptr || this_thread().scheduler != &scheduler;
+  const bool stand_still = is_observed() || this_thread().scheduler != &scheduler;
   std::vector<FiberRecord*> fibers = records_of(scheduler);
   if (stand_still) {
     const Unwatched unwatched;
@@ -92,9 +92,9 @@ std::vector<TaskInfo> list_tasks(Scheduler& scheduler, Site site) {
   } else if (scheduler.is_running()) {
     trap("during a run, only one of the runtime's own fibers can list its tasks", site);
   }
-  if (hooks.observer != nullptr) hooks.hides_names = true;
+  if (is_observed()) hooks.hides_names = true;
   std::vector<TaskInfo> tasks = list_fibers(scheduler);
-  if (hooks.observer != nullptr) hooks.hides_names = false;
+  if (is_observed()) hooks.hides_names = false;
 
   const Extension* isolates = scheduler.extension();
   for (unsigned worker = 0; isolates != nullptr && worker < scheduler.size; ++worker) {

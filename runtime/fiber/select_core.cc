@@ -10,7 +10,7 @@ using Cases = std::span<CaseCore* const>;
 
 // Where to start looking, so that a channel that is always ready cannot starve another.
 std::size_t first_to_try(Worker& worker, std::size_t count) {
-  if (hooks.observer != nullptr) return hooks.observer->choose(count);
+  if (is_observed()) return hooks.observer->choose(count);
   // Knuth's linear congruential generator, of which only the high bits are good.
   worker.select_seed = worker.select_seed * 6364136223846793005U + 1442695040888963407U;
   return (worker.select_seed >> 32U) * count >> 32U;

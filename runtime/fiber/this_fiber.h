@@ -13,15 +13,17 @@ namespace weft {
 // Goes to the back of this worker's queue.
 [[gnu::always_inline]] inline void yield(Site site = Site::current()) {
   using namespace detail;
-  step(Action::yield, nullptr, site);
-  FiberRecord& self = blocking_fiber(site);
-  Section section(*attached_thread());
-  ThreadState& thread = section.thread();
-  Worker& worker = *thread.worker;
-  if (worker.has_nothing_else()) return;
-  worker.push(self);
-  switch_stack(thread, self.continuation, worker.successor(thread));
-  section.resume();
+  with_one_branch([site] [[gnu::always_inline]] () {
+    step(Action::yield, nullptr, site);
+    FiberRecord& self = blocking_fiber(site);
+    Section section(*attached_thread());
+    ThreadState& thread = section.thread();
+    Worker& worker = *thread.worker;
+    if (worker.has_nothing_else()) return;
+    worker.push(self);
+    switch_stack(thread, self.continuation, worker.successor(thread));
+    section.resume();
+  });
 }
 
 // Waits for a duration, or until a point of Clock. Fails with Error::cancelled.

@@ -16,7 +16,7 @@ namespace weft::detail {
   waiter.served = false;
   waiter.is_case = false;
   queue.push_back(waiter);
-  if (hooks.observer != nullptr) [[unlikely]] {
+  if (is_observed()) [[unlikely]] {
     hooks.observer->enqueued(&queue, waiter);
   }
 }
@@ -84,18 +84,20 @@ class Waitable {
   // A cancellable wait for a turn, unless `take`, called with the object held, returns true.
   template <class Take>
   [[gnu::always_inline]] Result<> take_or_wait(Take take, Deadline deadline, Site site) {
-    FiberRecord& self = blocking_fiber(site);
-    if (self.is_cancelled()) [[unlikely]] {
-      return refuse_cancelled();
-    }
-    Section section(*attached_thread());
-    Waiter waiter;
-    {
-      const Hold hold(section.thread(), bias_);
-      if (take()) return {};
-      enqueue(waiters_, waiter, self.next_wake());
-    }
-    return wait(section, self, waiter, deadline, site);
+    return with_one_branch([=, this] [[gnu::always_inline]] () -> Result<> {
+      FiberRecord& self = blocking_fiber(site);
+      if (self.is_cancelled()) [[unlikely]] {
+        return refuse_cancelled();
+      }
+      Section section(*attached_thread());
+      Waiter waiter;
+      {
+        const Hold hold(section.thread(), bias_);
+        if (take()) return {};
+        enqueue(waiters_, waiter, self.next_wake());
+      }
+      return wait(section, self, waiter, deadline, site);
+    });
   }
 
   [[gnu::always_inline]] Result<> wait(Section& section, FiberRecord& self, Waiter& waiter,

@@ -33,7 +33,7 @@ Result<> FiberRequest::perform(Deadline deadline) {
   self.home = usual_home_;
   if (!error()) return {};
   const auto refusal = error() == Error::cancelled ? interrupted(wakeup) : failure(error());
-  if (hooks.observer != nullptr) {
+  if (is_observed()) {
     const std::string cause = refusal.error().message();
     const Payload payload = payload_of(cause);
     hooks.observer->note(Action::fail, nullptr, site_, &payload);

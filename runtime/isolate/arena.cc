@@ -154,9 +154,6 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   } else if (envelope.kind == Envelope::Kind::timer) {
     spend_timer(envelope);
   }
-  if ((slot.flags & Slot::kWatched) != 0) [[unlikely]] {
-    answer_watches(*this, slot);
-  }
   turn.sender = envelope.sender;
   Next next{};
   try {
@@ -196,27 +193,40 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   return handle_mail(slot, turn);
 }
 
-void Arena::run_turns(Lane& lane, unsigned turns) {
-  auto& arena = static_cast<Arena&>(lane);
+[[gnu::always_inline]] inline unsigned Arena::take_turns(unsigned turns) {
   ThreadState& thread = *attached_thread();
-  thread.shard = &arena.shard_;
-  const InternalAtomic<bool>& stopping = arena.worker_.stopping();
-  Turn turn(thread, arena);
-  for (; turns != 0 && !lane.empty() && !stopping.load(std::memory_order_relaxed); --turns) {
-    auto& slot = static_cast<Slot&>(lane.pop_front());
+  thread.shard = &shard_;
+  const InternalAtomic<bool>& stopping = worker_.stopping();
+  Turn turn(thread, *this);
+  Slot* watched = nullptr;
+  for (; turns != 0 && !empty() && !stopping.load(std::memory_order_relaxed); --turns) {
+    auto& slot = static_cast<Slot&>(pop_front());
     turn.task = &slot;
-    turn.self = arena.id_of(slot);
+    turn.self = id_of(slot);
     turn.scratch_used = 0;
-    const bool is_struck = hooks.observer != nullptr && (slot.flags & Slot::kKilled) == 0 &&
-                           is_injected(Injection::isolate_crash);
-    const Next next = is_struck ? crash(kInjectedCrash) : arena.take_turn(slot, turn);
+    const bool is_struck =
+        is_observed() && (slot.flags & Slot::kKilled) == 0 && is_injected(Injection::isolate_crash);
+    const Next next = is_struck ? crash(kInjectedCrash) : take_turn(slot, turn);
     turn.expect_no_context();
     if (next == Next::done && turn.staged.empty()) {
-      arena.end(slot, turn);
+      end(slot, turn);
     } else {
-      arena.settle(slot, turn, next);
+      settle(slot, turn, next);
+    }
+    if ((slot.flags & Slot::kWatched) != 0 && &slot != watched) [[unlikely]] {
+      if (watched != nullptr) answer_watches(*this, *watched);
+      watched = &slot;
     }
   }
+  // Not after each turn: a sender could do little with one free place.
+  if (watched != nullptr) answer_watches(*this, *watched);
+  return turns;
+}
+
+unsigned Arena::run_turns(Lane& lane, unsigned turns) {
+  return with_one_branch([&lane, turns] [[gnu::always_inline]] () {
+    return static_cast<Arena&>(lane).take_turns(turns);
+  });
 }
 
 void Arena::accept_urgently(Slot& slot, Envelope& envelope) {

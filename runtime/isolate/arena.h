@@ -49,7 +49,7 @@ class Arena : private Lane {
     return slot;
   }
 
-  void* isolate_in(Slot& slot) const {
+  [[gnu::always_inline]] void* isolate_in(Slot& slot) const {
     return reinterpret_cast<std::byte*>(&slot) + isolate_offset_;
   }
   EnvelopePool& reserved_messages() { return reserved_messages_; }
@@ -65,7 +65,7 @@ class Arena : private Lane {
     }
     free_slots_ = static_cast<Slot*>(slot->next);
 
-    if (hooks.observer != nullptr) [[unlikely]] {
+    if (is_observed()) [[unlikely]] {
       announce(*slot, site);
     }
     slot->origin = origin_.number_of(site, *type_.origins);
@@ -158,7 +158,8 @@ class Arena : private Lane {
     return true;
   }
 
-  static void run_turns(Lane& lane, unsigned turns);
+  static unsigned run_turns(Lane& lane, unsigned turns);
+  unsigned take_turns(unsigned turns);
   Slot* add_slot();
   Slot& slot_at(std::size_t offset) const {
     return *std::launder(reinterpret_cast<Slot*>(slots_ + offset));

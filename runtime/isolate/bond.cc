@@ -156,7 +156,7 @@ void BondPool::Retire::operator()(BondPool* pool) const {
   static constinit BondPool* retired = nullptr;
   const std::lock_guard lock(mutex);
   // Other pools have no part in this run, so the simulator must not see them.
-  if (hooks.observer != nullptr) hooks.observer->begin_aside();
+  if (is_observed()) hooks.observer->begin_aside();
   pool->next_retired_ = std::exchange(retired, pool);
   for (BondPool** link = &retired; *link != nullptr;) {
     if ((*link)->records.has_all_back()) {
@@ -165,7 +165,7 @@ void BondPool::Retire::operator()(BondPool* pool) const {
       link = &(*link)->next_retired_;
     }
   }
-  if (hooks.observer != nullptr) hooks.observer->end_aside();
+  if (is_observed()) hooks.observer->end_aside();
 }
 
 Result<> await_outcome(Bond& bond, WaitReason reason, Deadline deadline) {

@@ -112,7 +112,7 @@ Result<CallRoom> admit_call(Shard& caller, std::uint64_t target, const std::type
 template <class T, class Q>
 Shard* begin_call(std::uint64_t target, const Q& request, Site site) {
   Shard* shard = Shard::current(site);
-  if (shard != nullptr && hooks.observer != nullptr) [[unlikely]] {
+  if (shard != nullptr && is_observed()) [[unlikely]] {
     step(Action::call, traced_target(&shard->all(), target, typeid(T)), site, request);
   }
   return shard;

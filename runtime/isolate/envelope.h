@@ -84,7 +84,7 @@ template <class F>
 
 template <class M>
 [[gnu::always_inline]] inline void note_handling(const M& message) {
-  if (hooks.observer != nullptr) [[unlikely]] {
+  if (is_observed()) [[unlikely]] {
     const Payload payload = payload_of(message);
     hooks.observer->note(Action::handle, nullptr, {}, &payload);
   }

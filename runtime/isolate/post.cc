@@ -69,12 +69,9 @@ const Task* traced_target(const Shards* shards, std::uint64_t target, const std:
   return arena != nullptr ? arena->find(target) : nullptr;
 }
 
-Turn& turn_of(const void* self, const char* call, Site site) {
-  Turn& turn = Turn::current(call, site);
-  if (turn.arena.isolate_in(turn.slot()) != self) {
-    trap(std::string(call) + " takes the calling isolate itself, as *this", site);
-  }
-  return turn;
+void trap_not_self(const char* call, Site site) {
+  Turn::current(call, site);
+  trap(std::string(call) + " takes the calling isolate itself, as *this", site);
 }
 
 }  // namespace weft::detail

@@ -33,30 +33,32 @@ Result<> send_slowly(Shards& shards, Shard* caller, std::uint64_t target, M& mes
 
 template <class T, class M>
 [[gnu::always_inline]] inline Result<> send_message(std::uint64_t target, M& message, Site site) {
-  ThreadState& thread = this_thread();
-  Shard* shard = Shard::of(thread, site);
-  if (shard == nullptr) [[unlikely]] {
-    thread.worker->count_refusal(Error::stale_handle);
-    return failure(Error::stale_handle);
-  }
-  if (hooks.observer != nullptr) [[unlikely]] {
-    step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
-  }
-
-  probe::send(target);
-  Arena* arena = shard->arena_of<T>();
-  if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {
-    if (Envelope* envelope = shard->messages.of(Envelope::kSizeFor<M>).take()) [[likely]] {
-      envelope->handler = handler_for<T, M>();
-      envelope->sender = Turn::current_id(thread);
-      envelope->kind = Envelope::Kind::local;
-      envelope->enclose(std::move(message));
-      ++slot->local_mail;
-      arena->accept(*slot, *envelope);
-      return {};
+  return with_one_branch([=, &message] [[gnu::always_inline]] () -> Result<> {
+    ThreadState& thread = this_thread();
+    Shard* shard = Shard::of(thread, site);
+    if (shard == nullptr) [[unlikely]] {
+      thread.worker->count_refusal(Error::stale_handle);
+      return failure(Error::stale_handle);
     }
-  }
-  return send_slowly<T>(shard->all(), shard, target, message);
+    if (is_observed()) [[unlikely]] {
+      step(Action::send, traced_target(&shard->all(), target, typeid(T)), site, message);
+    }
+
+    probe::send(target);
+    Arena* arena = shard->arena_of<T>();
+    if (Slot* slot = arena != nullptr ? arena->find_with_room<T>(target) : nullptr) [[likely]] {
+      if (Envelope* envelope = shard->messages.of(Envelope::kSizeFor<M>).take()) [[likely]] {
+        envelope->handler = handler_for<T, M>();
+        envelope->sender = Turn::current_id(thread);
+        envelope->kind = Envelope::Kind::local;
+        envelope->enclose(std::move(message));
+        ++slot->local_mail;
+        arena->accept(*slot, *envelope);
+        return {};
+      }
+    }
+    return send_slowly<T>(shard->all(), shard, target, message);
+  });
 }
 
 // Parks the calling fiber until the mailbox may have room, or its isolate has ended.
@@ -66,7 +68,17 @@ Result<> await_room(std::uint64_t target, const std::type_info& type, Deadline d
 Result<> watch_for_room(const void* self, Envelope::Handler on_room, std::uint64_t target,
                         const std::type_info& type, Site site);
 
+[[noreturn, gnu::cold]] void trap_not_self(const char* call, Site site);
+
 // The turn of the isolate at `self`. Traps, naming `call`, unless its handler is running.
-Turn& turn_of(const void* self, const char* call, Site site);
+[[gnu::always_inline]] inline Turn& turn_of(const void* self, const char* call, Site site) {
+  const ThreadState& thread = this_thread();
+  auto* turn = static_cast<Turn*>(thread.activation);
+  if (Turn::current_id(thread) == IsolateId().bits() ||
+      turn->arena.isolate_in(turn->slot()) != self) [[unlikely]] {
+    trap_not_self(call, site);
+  }
+  return *turn;
+}
 
 }  // namespace weft::detail

@@ -1,4 +1,6 @@
 // Waiting for room in a mailbox: a bond that stays with the target until there is some.
+#include <climits>
+
 #include "weft/runtime/fiber/park.h"
 #include "weft/runtime/isolate/claims.h"
 #include "weft/runtime/isolate/post.h"
@@ -6,16 +8,26 @@
 namespace weft::detail {
 namespace {
 
-bool has_room(const Arena& arena, const Slot& slot, const Bond& bond) {
-  const bool is_local = &bond.home->shard == &arena.shard();
-  return (is_local ? slot.local_mail : Slot::remote_mail(slot.read_admission())) <
-         arena.mailbox_capacity();
+bool is_local(const Arena& arena, const Bond& bond) { return &bond.home->shard == &arena.shard(); }
+
+unsigned room_in(const Arena& arena, const Slot& slot, bool for_local) {
+  return arena.mailbox_capacity() -
+         (for_local ? slot.local_mail : Slot::remote_mail(slot.read_admission()));
+}
+
+// How many of the senders of one kind to tell. While the isolate has more turns to come, after
+// which the rest are told, it is only a few: the first one often takes all the room.
+unsigned worth_telling(const Arena& arena, const Slot& slot, bool local) {
+  constexpr unsigned kRoomForEach = 256;
+  const unsigned room = room_in(arena, slot, local);
+  if (room != 0 && (slot.flags & Slot::kScheduled) == 0) return UINT_MAX;
+  return (room + kRoomForEach - 1) / kRoomForEach;
 }
 
 void watch_here(Bond& bond) {
   const Arena& arena = Shard::current()->arena_for(bond.target);
   Slot* slot = arena.find(bond.target);
-  if (slot == nullptr || has_room(arena, *slot, bond)) return bond.let_go();
+  if (slot == nullptr || room_in(arena, *slot, is_local(arena, bond)) != 0) return bond.let_go();
   bond.tie(*slot);
   slot->flags |= Slot::kWatched;
 }
@@ -36,14 +48,19 @@ void answer_watches(const Arena& arena, Slot& slot) {
   for (Claim* each = slot.claims.front(); each != nullptr && each->kind == Claim::Kind::watch;) {
     oldest = std::exchange(each, each->next);
   }
+  unsigned locals = worth_telling(arena, slot, true);
+  unsigned remotes = worth_telling(arena, slot, false);
   for (Claim* next = oldest; next != nullptr;) {
     Claim& claim = *std::exchange(next, slot.claims.before(*next));
-    if (auto& bond = static_cast<Bond&>(*claim.envelope); has_room(arena, slot, bond)) {
+    auto& bond = static_cast<Bond&>(*claim.envelope);
+    if (unsigned& left = is_local(arena, bond) ? locals : remotes; left != 0) {
+      --left;
       slot.claims.remove(claim);
       bond.let_go();
-    } else {
-      slot.flags |= Slot::kWatched;
+      continue;
     }
+    slot.flags |= Slot::kWatched;
+    if (locals == 0 && remotes == 0) return;
   }
 }
 

@@ -77,7 +77,7 @@ void Shard::discard(Envelope& envelope) {
 
 Crash Shard::describe_crash(std::uint64_t id, const IsolateType& type) {
   worker_.count_crash();
-  if (hooks.observer != nullptr) {
+  if (is_observed()) {
     const Payload payload = payload_of(crash_reason);
     hooks.observer->note(Action::crash, nullptr, {}, &payload);
   }

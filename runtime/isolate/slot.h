@@ -17,7 +17,7 @@ struct Revocable : Envelope {
 // A ring of envelopes, known by its newest.
 class Mailbox {
  public:
-  bool empty() const { return newest_ == nullptr; }
+  [[gnu::always_inline]] bool empty() const { return newest_ == nullptr; }
   Envelope& front() const { return static_cast<Envelope&>(*newest_->next); }
 
   [[gnu::always_inline]] void push_back(Envelope& envelope) {

@@ -90,8 +90,10 @@ Result<> spawn_later(Shards& shards, unsigned shard, Source source, Then then, S
 template <class Source>
 [[nodiscard, gnu::always_inline]] inline Result<Handle<detail::IsolateOf<Source>>> spawn_isolate(
     Source&& source, Site site = Site::current()) {
-  detail::step(detail::Action::spawn, nullptr, site);
-  return detail::spawn_here(std::forward<Source>(source), site);
+  return detail::with_one_branch([&source, site] [[gnu::always_inline]] () {
+    detail::step(detail::Action::spawn, nullptr, site);
+    return detail::spawn_here(std::forward<Source>(source), site);
+  });
 }
 
 // On any shard, from a fiber, which waits for the outcome even if it is cancelled.

@@ -58,7 +58,7 @@ Result<> Region::reserve(std::size_t size) {
     if (!mapped) return failure(mapped.error());
     pages_ = *mapped;
     // The advice splits the mapping, and a simulated node that crashes leaves its mappings behind.
-    if (rounded > kSmallPagesUpTo && hooks.observer == nullptr)
+    if (rounded > kSmallPagesUpTo && !is_observed())
       prefer_huge_pages(pages_.subspan(kSmallPagesUpTo));
   }
   capacity_ = size;

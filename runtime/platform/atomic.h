@@ -2,6 +2,7 @@
 // predictable branch.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <concepts>
 #include <cstdint>
@@ -43,26 +44,32 @@ class BasicAtomic {
       (hooks.*kHook)->object_created(this, kHook == &Hooks::observer ? "Atomic" : nullptr);
     }
   }
+  BasicAtomic(const BasicAtomic&) = delete;
+  BasicAtomic& operator=(const BasicAtomic&) = delete;
+  ~BasicAtomic() = default;
 
   [[gnu::always_inline]] T load(Order order = kSeqCst, Site site = Site::current()) const {
     if (observed()) [[unlikely]] {
       return observe(Action::load, order, {}, {}, site);
     }
-    return value_.load(order);
+    // Not std::atomic's, which GCC will not inline where it takes the caller to be cold.
+    alignas(kSize) std::array<std::byte, kSize> bytes;
+    __atomic_load(&value_, reinterpret_cast<T*>(bytes.data()), static_cast<int>(order));
+    return __builtin_bit_cast(T, bytes);
   }
 
   [[gnu::always_inline]] void store(T value, Order order = kSeqCst, Site site = Site::current()) {
     if (observed()) [[unlikely]] {
       return void(observe(Action::store, order, value, {}, site));
     }
-    value_.store(value, order);
+    __atomic_store(&value_, &value, static_cast<int>(order));
   }
 
   T exchange(T value, Order order = kSeqCst, Site site = Site::current()) {
     if (observed()) [[unlikely]] {
       return observe(Action::exchange, order, value, {}, site);
     }
-    return value_.exchange(value, order);
+    return std::atomic_ref(value_).exchange(value, order);
   }
 
   // Never fails spuriously. On failure `expected` is the value found.
@@ -76,7 +83,7 @@ class BasicAtomic {
       expected = found;
       return false;
     }
-    return value_.compare_exchange_strong(expected, desired, order);
+    return std::atomic_ref(value_).compare_exchange_strong(expected, desired, order);
   }
 
   T fetch_add(T amount, Order order = kSeqCst, Site site = Site::current())
@@ -85,7 +92,7 @@ class BasicAtomic {
     if (observed()) [[unlikely]] {
       return observe(Action::fetch_add, order, amount, {}, site);
     }
-    return value_.fetch_add(amount, order);
+    return std::atomic_ref(value_).fetch_add(amount, order);
   }
 
   T fetch_sub(T amount, Order order = kSeqCst, Site site = Site::current())
@@ -100,7 +107,7 @@ class BasicAtomic {
     if (observed()) [[unlikely]] {
       return observe(Action::fetch_and, order, mask, {}, site);
     }
-    return value_.fetch_and(mask, order);
+    return std::atomic_ref(value_).fetch_and(mask, order);
   }
 
   T fetch_or(T mask, Order order = kSeqCst, Site site = Site::current())
@@ -109,11 +116,13 @@ class BasicAtomic {
     if (observed()) [[unlikely]] {
       return observe(Action::fetch_or, order, mask, {}, site);
     }
-    return value_.fetch_or(mask, order);
+    return std::atomic_ref(value_).fetch_or(mask, order);
   }
 
  private:
-  [[gnu::always_inline]] static bool observed() { return hooks.*kHook != nullptr; }
+  [[gnu::always_inline]] static bool observed() {
+    return is_simulator_linked && hooks.*kHook != nullptr;
+  }
 
   static std::uint64_t to_bits(T value) {
     std::uint64_t bits = 0;
@@ -130,7 +139,7 @@ class BasicAtomic {
     return operand;
   }
 
-  mutable std::atomic<T> value_;
+  alignas(kSize) mutable T value_;
 };
 
 // For the runtime's own state: a schedule point only when its internals are under test.

@@ -19,18 +19,19 @@ Bias* Bias::acquire(Gate& gate) {
       break;
     }
   }
+  gate.shared_uses.add();
   const auto user = static_cast<std::uint32_t>(self / alignof(Gate));
   streak_ = std::exchange(last_user_, user) == user ? streak_ + 1 : 1;
   // Directed workers share one gate, so only the lock can show TSan what orders them.
-  if (streak_ <= patience_ || (kHasTsan && hooks.director != nullptr)) return this;
+  if (streak_ <= patience_ || (kHasTsan && is_directed())) return this;
   owner_.store(self, std::memory_order_release);
   return nullptr;
 }
 
 void Bias::revoke(Gate& own, std::uintptr_t owner) {
-  // A revocation costs about as much as this many locked uses. Doubling bounds the total.
+  // A revocation costs as much as this many locked uses: the most, if it needs the heavy fence.
   constexpr int kLeastPatience = 32;
-  constexpr int kMostPatience = 4096;
+  constexpr int kMostPatience = 256;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   visit_from(own, *reinterpret_cast<Gate*>(owner), [&] {
     // Acquire: the bias may have gone and come back since we looked.

@@ -15,20 +15,25 @@ namespace weft::detail {
 // The calling thread's stay inside its gate. Sections do not nest.
 class Section {
  public:
-  [[gnu::always_inline]] explicit Section(ThreadState& thread = this_thread()) : thread_(&thread) {
-    thread.gate->enter();
+  [[gnu::always_inline]] explicit Section(ThreadState& thread = this_thread())
+      : thread_(&thread), gate_(thread.gate) {
+    gate_->enter();
   }
   Section(const Section&) = delete;
   Section& operator=(const Section&) = delete;
-  [[gnu::always_inline]] ~Section() { thread_->gate->leave(); }
+  [[gnu::always_inline]] ~Section() { gate_->leave(); }
 
   [[gnu::always_inline]] ThreadState& thread() const { return *thread_; }
 
   // After a switch of fibers, the section continues the one that the new thread was in.
-  [[gnu::always_inline]] void resume() { thread_ = attached_thread(); }
+  [[gnu::always_inline]] void resume() {
+    thread_ = attached_thread();
+    gate_ = thread_->gate;
+  }
 
  private:
   ThreadState* thread_;
+  Gate* gate_;
 };
 
 // Marks user code that has to run inside a section, such as moving a channel's item. If that code
@@ -52,10 +57,12 @@ template <class F>
 void visit_from(Gate& own, Gate& other, F action) {
   if (&own == &other) return action();
   own.leave();
+  own.go_away();  // Or two that visit each other would both wait for the heavy fence.
   {
     const Gate::Visitor visitor(other);
     action();
   }
+  own.come_back();
   own.enter();
 }
 
@@ -67,7 +74,7 @@ class Bias {
   }
 
   // While held: the next thread to use the object gets the bias at once.
-  void forget_contention() { patience_ = 0; }
+  [[gnu::always_inline]] void forget_contention() { patience_ = 0; }
 
   // While visiting `from`: if the object is biased to it, it is now biased to `to`.
   void transfer(Gate& from, Gate& to) {

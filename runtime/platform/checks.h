@@ -11,19 +11,19 @@ namespace weft {
 // False in production. In some simulated runs it is true now and then, until the faults are healed:
 // take a rare but legal path, such as a tiny batch or an early timeout.
 [[nodiscard]] inline bool buggify(Site site = Site::current()) {
-  return detail::hooks.observer != nullptr && detail::hooks.observer->buggify(site);
+  return detail::is_observed() && detail::hooks.observer->buggify(site);
 }
 
 // Fails the simulated run unless `condition` holds.
 inline void always(bool condition, std::string_view claim, Site site = Site::current()) {
-  if (detail::hooks.observer != nullptr && !condition) [[unlikely]] {
+  if (detail::is_observed() && !condition) [[unlikely]] {
     detail::hooks.observer->report(detail::Mishap::false_claim, claim, site);
   }
 }
 
 // Fails a property whose search comes here, and never finds `condition` to hold.
 inline void sometimes(bool condition, std::string_view claim, Site site = Site::current()) {
-  if (detail::hooks.observer != nullptr) [[unlikely]] {
+  if (detail::is_observed()) [[unlikely]] {
     detail::hooks.observer->sometimes(condition, claim, site);
   }
 }

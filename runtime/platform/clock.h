@@ -37,8 +37,10 @@ class Deadline {
     time_ = Clock::now() + std::chrono::ceil<Clock::duration>(std::max(delay, delay.zero()));
   }
 
-  constexpr Clock::time_point time() const { return time_; }
-  constexpr bool is_never() const { return time_ == Clock::time_point::max(); }
+  [[gnu::always_inline]] constexpr Clock::time_point time() const { return time_; }
+  [[gnu::always_inline]] constexpr bool is_never() const {
+    return time_ == Clock::time_point::max();
+  }
 
  private:
   Clock::time_point time_ = Clock::time_point::max();

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "weft/runtime/platform/atomic.h"
+#include "weft/runtime/platform/counter.h"
 
 namespace weft::detail {
 
@@ -50,6 +51,9 @@ class alignas(64) Gate {
     away_.store(false);
     visit_.load();
   }
+
+  // How often the owner has used what was not biased to it.
+  Counter shared_uses;
 
   // Exclusive use of all that the gate guards. The visitor must be outside its own gate, or two
   // of them could wait for each other.

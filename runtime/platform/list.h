@@ -7,8 +7,8 @@ namespace weft::detail {
 template <class Node, Node* Node::* kNext = &Node::next, Node* Node::* kPrevious = &Node::previous>
 class List {
  public:
-  bool empty() const { return first_ == nullptr; }
-  Node* front() const { return first_; }
+  [[gnu::always_inline]] bool empty() const { return first_ == nullptr; }
+  [[gnu::always_inline]] Node* front() const { return first_; }
   // For walking backwards. Each is null if there is none.
   Node* back() const { return empty() ? nullptr : first_->*kPrevious; }
   Node* before(const Node& node) const { return &node == first_ ? nullptr : node.*kPrevious; }

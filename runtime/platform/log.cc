@@ -26,7 +26,7 @@ struct Logger {
 class LoggerUse {
  public:
   LoggerUse() {
-    if (hooks.observer != nullptr) hooks.observer->begin_aside();
+    if (is_observed()) hooks.observer->begin_aside();
     // Never destroyed, since the destructors of globals may log.
     static auto& loggers = *new NodeLocal<Logger>;
     logger_ = &*loggers;
@@ -36,7 +36,7 @@ class LoggerUse {
   LoggerUse& operator=(const LoggerUse&) = delete;
   ~LoggerUse() {
     logger_->mutex.unlock();
-    if (hooks.observer != nullptr) hooks.observer->end_aside();
+    if (is_observed()) hooks.observer->end_aside();
   }
 
   Logger* operator->() const { return logger_; }
@@ -92,7 +92,7 @@ void detail::write_log(LogOrigin origin, std::string text) {
   if (thread.crew != nullptr) line.task = thread.crew->label_task(thread).text();
   const LoggerUse logger;
   const std::shared_ptr<LogSink> sink = logger->is_in_sink ? nullptr : logger->sink;
-  if (hooks.observer == nullptr) {
+  if (!is_observed()) {
     line.time = std::chrono::system_clock::now();
   } else {
     // Only what the program cannot read may have the trace's names.

@@ -29,9 +29,9 @@ void* NodeCell::build(const std::function<void*()>& make, void (*destroy_value)(
 void NodeCell::clear() {
   if (destroy == nullptr) return;
   // No schedule point, or a run that has logged would have one more than a run that has not.
-  if (hooks.observer != nullptr) hooks.observer->begin_aside();
+  if (is_observed()) hooks.observer->begin_aside();
   void* built = value.exchange(nullptr);
-  if (hooks.observer != nullptr) hooks.observer->end_aside();
+  if (is_observed()) hooks.observer->end_aside();
   std::exchange(destroy, nullptr)(built);
 }
 

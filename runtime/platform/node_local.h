@@ -33,7 +33,7 @@ class NodeLocal {
   NodeLocal(const NodeLocal&) = delete;
   NodeLocal& operator=(const NodeLocal&) = delete;
   ~NodeLocal() {
-    if (detail::hooks.observer != nullptr) cell().clear();
+    if (detail::is_observed()) cell().clear();
     own_.clear();
   }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <typeinfo>
+#include <utility>
 
 #include "weft/runtime/platform/site.h"
 #include "weft/runtime/platform/task.h"
@@ -159,17 +160,45 @@ struct Hooks {
   bool hides_names = false;  // The program will read the names, so the trace's must not be used.
 };
 
-// Hidden, so that reading it needs no indirection.
-[[gnu::visibility("hidden")]] inline constinit Hooks hooks;
+// Not hidden: a library of the user's that is linked dynamically must see the same ones.
+inline constinit Hooks hooks;
+
+// Whether this program can have hooks at all. Linking decides it, and since it is a constant, a
+// compiler that has tested it once drops every later test.
+extern const bool is_simulator_linked;
+
+[[gnu::always_inline]] inline bool is_observed() {
+  return is_simulator_linked && hooks.observer != nullptr;
+}
+
+[[gnu::always_inline]] inline bool is_directed() {
+  return is_simulator_linked && hooks.director != nullptr;
+}
+
+template <class Operation>
+[[gnu::noinline]] auto call_with_hooks(Operation operation) {
+  if (!is_simulator_linked) std::unreachable();
+  return operation();
+}
+
+// Calls an always_inline lambda that passes many hooks, which then cost production one branch in
+// all. Whatever it captures by reference is kept out of registers.
+template <class Operation>
+[[gnu::always_inline]] inline auto with_one_branch(Operation operation) {
+  if (is_simulator_linked) [[unlikely]] {
+    return call_with_hooks(operation);
+  }
+  return operation();
+}
 
 [[gnu::always_inline]] inline void step(Action action, const void* object, Site site) {
-  if (hooks.observer != nullptr) [[unlikely]] {
+  if (is_observed()) [[unlikely]] {
     hooks.observer->step(action, object, site, nullptr);
   }
 }
 
 [[gnu::always_inline]] inline bool is_injected(Injection fault) {
-  if (hooks.observer == nullptr) [[likely]] {
+  if (!is_observed()) [[likely]] {
     return false;
   }
   return hooks.observer->injects(fault);
@@ -177,12 +206,12 @@ struct Hooks {
 
 // Empty unless a report is to use the trace's name for it.
 inline std::string traced_name(const void* object) {
-  return hooks.observer != nullptr && !hooks.hides_names ? hooks.observer->name_of(object) : "";
+  return is_observed() && !hooks.hides_names ? hooks.observer->name_of(object) : "";
 }
 
 constexpr void announce_object(const void* object, const char* kind) {
   if (std::is_constant_evaluated()) return;
-  if (hooks.observer != nullptr) [[unlikely]] {
+  if (is_observed()) [[unlikely]] {
     hooks.observer->object_created(object, kind);
   }
 }

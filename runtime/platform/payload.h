@@ -33,7 +33,7 @@ Payload payload_of(const T& value) {
 template <class T>
 [[gnu::always_inline]] inline void step(Action action, const void* object, Site site,
                                         const T& value) {
-  if (hooks.observer != nullptr) [[unlikely]] {
+  if (is_observed()) [[unlikely]] {
     const Payload payload = payload_of(value);
     hooks.observer->step(action, object, site, &payload);
   }

@@ -15,16 +15,16 @@ namespace {
 constinit thread_local unsigned unwatched_depth = 0;
 
 // A real thread may ask as a run begins or ends.
-[[gnu::no_sanitize_thread]] bool is_observed() { return hooks.observer != nullptr; }
+[[gnu::no_sanitize_thread]] bool has_observer() { return hooks.observer != nullptr; }
 
 }  // namespace
 
 void happens_before(const void* token) {
-  if (is_observed()) __tsan_release(const_cast<void*>(token));
+  if (has_observer()) __tsan_release(const_cast<void*>(token));
 }
 
 void happens_after(const void* token) {
-  if (is_observed()) __tsan_acquire(const_cast<void*>(token));
+  if (has_observer()) __tsan_acquire(const_cast<void*>(token));
 }
 
 [[gnu::no_sanitize_thread]] unsigned swap_unwatched_depth(unsigned depth) {
@@ -34,7 +34,7 @@ void happens_after(const void* token) {
 }
 
 [[gnu::no_sanitize_thread]] void add_unwatched_depth(int change) {
-  if (change > 0 && is_observed() && unwatched_depth++ == 0) __tsan_ignore_thread_begin();
+  if (change > 0 && has_observer() && unwatched_depth++ == 0) __tsan_ignore_thread_begin();
   if (change < 0 && unwatched_depth != 0 && --unwatched_depth == 0) __tsan_ignore_thread_end();
 }
 

@@ -12,7 +12,7 @@ namespace weft::detail {
 namespace {
 
 void report(Mishap mishap, std::string_view message, Site site) {
-  if (hooks.observer != nullptr) return hooks.observer->report(mishap, message, site);
+  if (is_observed()) return hooks.observer->report(mishap, message, site);
   if (mishap != Mishap::trap) return log({LogLevel::error, site}, message);
   // Not through the log, whose sink may be what broke the rule.
   std::string line = "weft: " + std::string(message);
@@ -52,7 +52,7 @@ void report_uncollected(std::string_view thrower, const std::exception_ptr& exce
 }
 
 void trace_current_exception() {
-  if (hooks.observer == nullptr) return;
+  if (!is_observed()) return;
   const std::string what = describe_current_exception();
   const Payload payload = payload_of(what);
   hooks.observer->note(Action::raise, nullptr, {}, &payload);

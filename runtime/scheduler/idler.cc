@@ -13,23 +13,29 @@ using std::chrono::microseconds;
 constexpr Clock::duration kLongestSpin = microseconds(64);
 // Each look takes a cache line from every busy worker.
 constexpr Clock::duration kLookEvery = microseconds(2);
+// After a slice this long, what waits behind it is stolen in spite of all restraint.
+constexpr Clock::duration kLongSlice = microseconds(50);
 constexpr Clock::duration kLongestNap = microseconds(1000);
 constexpr unsigned kQuietNapsBeforeSleep = 3;
 
 }  // namespace
 
 void Idler::idle() {
-  const bool could_hear_soon = worker_.scheduler_.size > 1 || !worker_.operations_.empty();
+  const Scheduler& scheduler = worker_.scheduler_;
+  const bool could_hear_soon = scheduler.size > 1 || !worker_.operations_.empty() ||
+                               scheduler.jobs_.load(std::memory_order_relaxed) != 0 ||
+                               scheduler.outsiders_.load(std::memory_order_relaxed) != 0;
   if (!could_hear_soon || !spin()) sleep();
 }
 
 bool Idler::spin() {
   Clock::time_point now = Clock::now();
+  restraint_.note_idleness(now, worker_.thread_->gate->shared_uses.read());
   const Clock::time_point end = now + spin_;
   Clock::time_point next_look = now;
   for (SpinWait wait;; wait.pause(), now = Clock::now()) {
     if (now >= next_look) {
-      if (try_to_steal()) return true;
+      if (try_to_steal(now)) return true;
       next_look = now + kLookEvery;
     }
     if (now >= end) return false;
@@ -38,11 +44,14 @@ bool Idler::spin() {
   }
 }
 
-bool Idler::try_to_steal() {
+bool Idler::try_to_steal(Clock::time_point now) {
+  const bool holds_back = restraint_.holds_back(now);
   // A lone task is worth moving only if its worker is held up. Otherwise two fibers that take
   // turns would be torn apart again and again.
-  if (Worker* suspect = std::exchange(suspect_, nullptr)) {
-    if (suspect->fibers_.load() == suspect_load_ && steal_from(*suspect)) return true;
+  if (suspect_ != nullptr && suspect_->fibers_.load() != suspect_load_) suspect_ = nullptr;
+  if (suspect_ != nullptr && (!holds_back || now - suspected_since_ >= kLongSlice) &&
+      steal_from(*std::exchange(suspect_, nullptr), now)) {
+    return true;
   }
   const unsigned count = worker_.scheduler_.size;
   next_victim_ = (next_victim_ + 1) % count;
@@ -52,16 +61,17 @@ bool Idler::try_to_steal() {
     const RunQueue::Load load = victim.fibers_.load();
     if (load.stealable == 0) continue;
     quiet_naps_ = 0;
-    if (load.stealable > 1 && steal_from(victim)) return true;
+    if (load.stealable > 1 && !holds_back && steal_from(victim, now)) return true;
     if (suspect_ == nullptr) {
       suspect_ = &victim;
       suspect_load_ = load;
+      suspected_since_ = now;
     }
   }
   return false;
 }
 
-bool Idler::steal_from(Worker& victim) {
+bool Idler::steal_from(Worker& victim, Clock::time_point now) {
   Gate* gate = victim.gate_.load(std::memory_order_acquire);
   if (gate == nullptr) return false;
   const Section section(*worker_.thread_);
@@ -70,6 +80,7 @@ bool Idler::steal_from(Worker& victim) {
   visit_from(own, *gate, [&] { victim.fibers_.give_half(*gate, own, loot); });
   if (loot.empty()) return false;
   stop_idling();
+  restraint_.note_theft(now, own.shared_uses.read());
   worker_.run_stolen(loot);
   return true;
 }

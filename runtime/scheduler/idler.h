@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weft/runtime/scheduler/restraint.h"
 #include "weft/runtime/scheduler/worker.h"
 
 namespace weft::detail {
@@ -24,8 +25,8 @@ class Idler {
   static constexpr Clock::duration kShortestNap = std::chrono::microseconds(50);
 
   bool spin();
-  bool try_to_steal();
-  bool steal_from(Worker& victim);
+  bool try_to_steal(Clock::time_point now);
+  bool steal_from(Worker& victim, Clock::time_point now);
   void sleep();
   void resign();
 
@@ -38,6 +39,8 @@ class Idler {
   // A worker with one waiting task, which it will probably run in a moment.
   Worker* suspect_ = nullptr;
   RunQueue::Load suspect_load_{};
+  Clock::time_point suspected_since_;
+  Restraint restraint_;
 };
 
 }  // namespace weft::detail

@@ -35,7 +35,7 @@ class RunQueue : public TaskQueue {
   }
 
   // Now and then the longest-waiting task is let in ahead, so that it does not starve.
-  void push_front(StackTask& task) {
+  [[gnu::always_inline]] void push_front(StackTask& task) {
     task.jumped_queue = true;
     TaskQueue::push_front(task);
     publish(load_ + weight(task));
@@ -59,7 +59,7 @@ class RunQueue : public TaskQueue {
 
   void serve_oldest();
 
-  static std::uint64_t weight(const StackTask& task) {
+  [[gnu::always_inline]] static std::uint64_t weight(const StackTask& task) {
     return kOneQueued + (task.is_pinned() ? 0 : 1);
   }
 

@@ -158,7 +158,7 @@ void Scheduler::remove_outsider() {
   if (outsiders_.fetch_sub(1) == 1) wake_any();
 }
 
-void Scheduler::wake_any() { hooks.director == nullptr ? sleepers_.wake_any() : wake_all(); }
+void Scheduler::wake_any() { is_directed() ? wake_all() : sleepers_.wake_any(); }
 
 void Scheduler::wake_all() {
   for (const auto& worker : workers_) worker->port().wake();

@@ -55,7 +55,7 @@ inline constexpr std::uint16_t kAnyWorker = 0xffff;
 // A task that a worker switches to. A switch happens inside the thread's gate, and whoever is
 // switched to leaves it, so no other thread ever sees a task that is half switched out.
 struct StackTask : Task {
-  bool is_pinned() const { return home != kAnyWorker; }
+  [[gnu::always_inline]] bool is_pinned() const { return home != kAnyWorker; }
 
   std::uint16_t home = kAnyWorker;  // Changes only while the task is in no queue.
   bool jumped_queue = false;
@@ -66,12 +66,14 @@ struct StackTask : Task {
 
 // Tasks that a worker calls, which never leave it: the ready isolates of one type.
 struct Lane : TaskQueue {
-  // Runs tasks from the front, for at most `turns` turns.
-  void (*run)(Lane& lane, unsigned turns) = nullptr;
+  // Runs tasks from the front, for at most `turns` turns. Returns how many of those are left.
+  unsigned (*run)(Lane& lane, unsigned turns) = nullptr;
   unsigned turns_per_tick = 0;
 
   // The worker's.
   bool listed = false;
+  unsigned turns_left = 0;
+  std::uint64_t round = 0;  // That they are left of.
   Lane* next_lane = nullptr;
   Lane* previous_lane = nullptr;
 };

@@ -10,7 +10,7 @@ constexpr Clock::duration kPeriod = std::chrono::milliseconds(500);
 }  // namespace
 
 void Tidier::begin() {
-  is_active_ = hooks.observer == nullptr;
+  is_active_ = !is_observed();
   if (!is_active_) return;
   for (Depot* depot : depots_) depot->add_keeper();
 }

@@ -8,9 +8,6 @@
 namespace weft::detail {
 namespace {
 
-// How many times fibers may switch among themselves before the loop gets its turn.
-constexpr unsigned kSlicesPerTick = 128;
-
 using Workers = Recycled<&ThreadCaches::workers, sizeof(Worker), alignof(Worker), kMostWorkers>;
 
 }  // namespace
@@ -58,7 +55,7 @@ void Worker::run() {
   while (!is_stopping()) {
     pulse_.ticks.add();
     poll();
-    if (hooks.director != nullptr) {
+    if (is_directed()) {
       follow(*hooks.director);
     } else if (const bool has_more_to_tidy = scheduler_.tidier_.tidy(); has_ready_tasks()) {
       idler.stop_idling();
@@ -97,7 +94,10 @@ void Worker::run_once_without_backend() {
   constexpr int kMostTicks = 10'000;
   take_thread();
   take_mail();
-  for (int tick = 0; tick < kMostTicks && has_ready_tasks(); ++tick) run_tick();
+  for (int tick = 0; tick < kMostTicks && has_ready_tasks(); ++tick) {
+    pace_ = {};
+    run_tick();
+  }
   leave_thread();
 }
 
@@ -170,20 +170,28 @@ bool Worker::has_mail() const {
   return !woken_.empty() || !parcels_.empty() || !scheduler_.unassigned_.empty();
 }
 
+// Types that write to each other go on within the tick, for as long as they have turns.
+void Worker::run_lanes() {
+  ++lane_round_;
+  Lanes spent;
+  while (Lane* lane = lanes_.pop_front()) {
+    if (std::exchange(lane->round, lane_round_) != lane_round_)
+      lane->turns_left = lane->turns_per_tick;
+    lane->turns_left = lane->run(*lane, lane->turns_left);
+    lane->listed = !lane->empty();
+    if (lane->listed) spent.push_back(*lane);
+  }
+  lanes_ = spent;
+}
+
 void Worker::run_tick() {
   if (sleepers_.want_watcher() && has_fibers_to_spare()) sleepers_.recruit_watcher();
-  // Each lane that is ready now gets one go.
-  Lanes lanes = std::exchange(lanes_, {});
-  while (Lane* lane = lanes.pop_front()) {
-    lane->run(*lane, lane->turns_per_tick);
-    lane->listed = !lane->empty();
-    if (lane->listed) lanes_.push_back(*lane);
-  }
+  if (!lanes_.empty()) run_lanes();
 
   const Section section(*thread_);
   if (fibers_.empty() || is_stopping()) return;
 
-  run_fibers(fibers_.pop_front(), kSlicesPerTick);
+  run_at_pace(fibers_.pop_front());
 }
 
 [[gnu::always_inline]] inline void Worker::run_fibers(StackTask& first, unsigned slices) {
@@ -198,12 +206,17 @@ void Worker::run_tick() {
   }
 }
 
+[[gnu::always_inline]] inline void Worker::run_at_pace(StackTask& first) {
+  run_fibers(first, pace_.begin_tick());
+  pace_.end_tick(pulse_.slices.read() >= last_slice_);
+}
+
 // The first runs without being queued, or two idle workers could steal it to and fro for ever.
 void Worker::run_stolen(TaskQueue& loot) {
   Task* first = is_stopping() ? nullptr : &loot.pop_front();
   steals_.add(first != nullptr ? 1 : 0);
   for (; !loot.empty(); steals_.add()) push(static_cast<StackTask&>(loot.pop_front()));
-  if (first != nullptr) run_fibers(static_cast<StackTask&>(*first), kSlicesPerTick);
+  if (first != nullptr) run_at_pace(static_cast<StackTask&>(*first));
 }
 
 [[gnu::always_inline]] inline void Worker::follow(Director& director) {
@@ -224,7 +237,8 @@ void Worker::run_stolen(TaskQueue& loot) {
     auto& lane = static_cast<Lane&>(*order.queue);
     Lane::remove(*order.task);
     lane.push_front(*order.task);
-    return lane.run(lane, 1);
+    lane.run(lane, 1);
+    return;
   }
   // Directed workers share one gate, so any queue is ours to take from.
   const Section section(*thread_);
@@ -238,7 +252,7 @@ void Worker::run_stolen(TaskQueue& loot) {
 }
 
 void Worker::announce(StackTask& task) {
-  if (hooks.director != nullptr) {
+  if (is_directed()) {
     using enum Director::Binding;
     return hooks.director->ready(task, fibers_, task.is_pinned() ? pinned_fiber : fiber);
   }
@@ -248,7 +262,7 @@ void Worker::announce(StackTask& task) {
 
 void Worker::list(Task& task, Lane& lane) {
   // A directed lane is never listed, so each of its tasks comes here.
-  if (hooks.director != nullptr) {
+  if (is_directed()) {
     return hooks.director->ready(task, lane, Director::Binding::isolate);
   }
   lane.listed = true;
@@ -266,7 +280,7 @@ void Worker::post(Parcel& parcel) {
 }
 
 void Worker::wake_for_mail() {
-  if (hooks.director != nullptr) return port_->wake();
+  if (is_directed()) return port_->wake();
   sleepers_.wake_if_asleep(sleeper_);
 }
 

@@ -8,6 +8,7 @@
 #include "weft/runtime/platform/pulse.h"
 #include "weft/runtime/scheduler/counters.h"
 #include "weft/runtime/scheduler/inbox.h"
+#include "weft/runtime/scheduler/pace.h"
 #include "weft/runtime/scheduler/run_queue.h"
 #include "weft/runtime/scheduler/sleepers.h"
 #include "weft/runtime/scheduler/timer_queue.h"
@@ -23,7 +24,7 @@ class Worker final {
   static void* operator new(std::size_t size);
   static void operator delete(void* memory);
 
-  unsigned index() const { return pulse_.worker; }
+  [[gnu::always_inline]] unsigned index() const { return pulse_.worker; }
   Port& port() const { return *port_; }
 
   // Returns when the scheduler stops.
@@ -42,7 +43,7 @@ class Worker final {
     offer(task);
   }
   // For the running fiber, which then switches straight to another.
-  void push_front(StackTask& task) {
+  [[gnu::always_inline]] void push_front(StackTask& task) {
     pulse_.slices.add();
     fibers_.push_front(task);
     offer(task);
@@ -147,7 +148,7 @@ class Worker final {
   // Lets an idle worker, or the director, know of a task that has been queued.
   [[gnu::always_inline]] void offer(StackTask& task) {
     light_fence();  // Either we see the watch end, or the watcher sees this task.
-    if (hooks.director != nullptr || sleepers_.want_watcher()) [[unlikely]] {
+    if (is_directed() || sleepers_.want_watcher()) [[unlikely]] {
       announce(task);
     }
   }
@@ -170,7 +171,9 @@ class Worker final {
   bool has_ready_tasks();
   bool has_fibers_to_spare();
   void run_tick();
+  void run_lanes();
   void run_fibers(StackTask& first, unsigned slices);
+  void run_at_pace(StackTask& first);
   void run_stolen(TaskQueue& loot);
   void follow(Director& director);
 
@@ -187,7 +190,9 @@ class Worker final {
   Scheduler& scheduler_;
   ThreadState* thread_ = nullptr;
   std::unique_ptr<Port> port_;
+  Pace pace_;
   Lanes lanes_;
+  std::uint64_t lane_round_ = 0;
   List<Operation, &Operation::next_in_flight, &Operation::previous_in_flight> operations_;
   Counter operation_count_;
   Counter steals_;

@@ -1,11 +1,14 @@
 #include "weft/runtime/uring/thread.h"
 
+#include "weft/runtime/platform/clock.h"
+#include "weft/runtime/platform/spin.h"
 #include "weft/runtime/uring/cpus.h"
 
 namespace weft::uring {
 namespace {
 
 constinit thread_local sem_t* own_resumes = nullptr;
+constinit thread_local bool was_resumed_soon = false;
 
 }  // namespace
 
@@ -30,8 +33,15 @@ Thread::~Thread() {
 }
 
 void Thread::pause() {
+  // About what it costs to be woken. It spins only if that would have done last time.
+  constexpr Clock::duration kLongestSpin = std::chrono::microseconds(40);
+  const Clock::time_point end = Clock::now() + kLongestSpin;
+  for (detail::SpinWait wait; was_resumed_soon && Clock::now() < end; wait.pause()) {
+    if (sem_trywait(own_resumes) == 0) return;
+  }
   while (sem_wait(own_resumes) != 0) {  // A signal has come.
   }
+  was_resumed_soon = Clock::now() < end + kLongestSpin;
 }
 
 }  // namespace weft::uring

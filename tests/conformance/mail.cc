@@ -103,6 +103,21 @@ FIBER_TEST(Mail, IsolateIsToldWhenThereIsRoom, 2) {
   });
 }
 
+FIBER_TEST(Mail, AllAreToldOfRoomThatNobodyTakes, 1) {
+  const Lab lab({.mailbox_capacity = 2, .turns_per_tick = 1});
+  // One turn fills the mailbox and starts the waiters.
+  lab.start(0, [&](Probe& /*probe*/) {
+    const Handle<Probe> target = spawn_isolate(Probe()).value();
+    EXPECT_TRUE(target.send(1) && target.send(2));
+    const auto wait = [target](Probe& self) {
+      return target.notify_when_room(self).value(), wait_message;
+    };
+    for (int i = 0; i < 5; ++i) EXPECT_OK(spawn_isolate(Probe{lab.log.get(), wait}));
+    return done;
+  });
+  EXPECT_THAT(lab.next(5), testing::Each("room"));
+}
+
 FIBER_TEST(Mail, AWaitForRoomEndsWithItsWaiter, 1) {
   const Lab lab({.mailbox_capacity = 1}, {.waits = 2});
   const Handle<Probe> stuck = lab.start(

@@ -17,10 +17,7 @@ namespace {
 using detail::Stack;
 using detail::StackPool;
 
-Stack& take(StackPool& pool) {
-  std::error_code error;
-  return *pool.take(*detail::this_thread().caches, error);
-}
+Stack& take(StackPool& pool) { return *pool.take(*detail::this_thread().caches).value(); }
 
 void give_back(Stack& stack) { StackPool::give_back(*detail::this_thread().caches, stack); }
 
@@ -80,10 +77,9 @@ TEST(Stacks, KeepTheirGuardOnAnOldKernelAndNameItsLimit) {
     ASSERT_TRUE(refuse_system_call(SYS_madvise, EINVAL));
     StackPool& pool = StackPool::of(detail::kLeastStackSize * 2, 1);
     const Stack& first = take(pool);
-    std::error_code error;
-    while (pool.take(*detail::this_thread().caches, error) != nullptr) {
-    }
-    std::fputs(error.message().c_str(), stderr);
+    Result<Stack*> taken;
+    while (taken) taken = pool.take(*detail::this_thread().caches);
+    std::fputs(taken.error().message().c_str(), stderr);
     touch(first.bottom - 1);
   };
   EXPECT_EXIT(take_until_refused(), testing::KilledBySignal(SIGSEGV), "vm.max_map_count");
