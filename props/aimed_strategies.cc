@@ -14,11 +14,12 @@ bool conflict(const Move& a, const Move& b) {
 }  // namespace
 
 template <class Urgency>
-Candidate* Pos::pick_by(const sim::Decision& decision, Urgency urgency) {
+Candidate* Pos::pick_by(const sim::Decision& decision, std::span<Candidate* const> candidates,
+                        Urgency urgency) {
   ++decisions_;
   Candidate* best = nullptr;
   std::uint64_t best_rank = 0;
-  for (Candidate* candidate : decision.candidates) {
+  for (Candidate* candidate : candidates) {
     // A priority that was left for long could starve its task.
     if (candidate->rank == 0 || decision.previous_is_waiting) candidate->rank = random_.next() | 1U;
     const std::uint64_t rank = std::uint64_t{urgency(*candidate)} << 62U | candidate->rank >> 2U;
@@ -26,14 +27,14 @@ Candidate* Pos::pick_by(const sim::Decision& decision, Urgency urgency) {
     best = candidate;
     best_rank = rank;
   }
-  for (Candidate* candidate : decision.candidates) {
+  for (Candidate* candidate : candidates) {
     if (candidate == best || conflict(candidate->next, best->next)) candidate->rank = 0;
   }
   return best;
 }
 
 Candidate* Pos::pick(const sim::Decision& decision) {
-  return pick_by(decision, [](const Candidate& /*candidate*/) { return 0U; });
+  return pick_by(decision, in_view(decision), [](const Candidate& /*candidate*/) { return 0U; });
 }
 
 std::uint32_t Surw::operations_left(const Candidate& task) const {
@@ -50,10 +51,11 @@ Candidate* Surw::pick(const sim::Decision& decision) {
   };
   if (aim_.size() == 0 || decision.previous_is_waiting || decisions_ > patience_)
     return Pos::pick(decision);
-  Candidate* chosen = pick_by(decision, is_elsewhere);
+  const std::span<Candidate* const> candidates = in_view(decision);
+  Candidate* chosen = pick_by(decision, candidates, is_elsewhere);
   if (is_elsewhere(*chosen) != 0) return chosen;
   std::uint32_t total = 0;
-  for (Candidate* candidate : decision.candidates) {
+  for (Candidate* candidate : candidates) {
     const std::uint32_t left = operations_left(*candidate);
     total += left;
     if (random_.below(total) < left) chosen = candidate;
@@ -70,10 +72,11 @@ Candidate* Postponer::pick(const sim::Decision& decision) {
   const auto is_held = [this](const Candidate* candidate) {
     return candidate->next.place == place_;
   };
-  if (std::ranges::any_of(decision.candidates, is_held)) hurried_ = 0;
+  const std::span<Candidate* const> candidates = in_view(decision);
+  if (std::ranges::any_of(candidates, is_held)) hurried_ = 0;
   const bool lets_go = waits_ >= kMostWaits;
   if (lets_go) waits_ = 0;
-  return pick_by(decision, [&](const Candidate& candidate) {
+  return pick_by(decision, candidates, [&](const Candidate& candidate) {
     if (is_held(&candidate)) return lets_go ? 3U : 0U;
     if (hurried_ == 0 || lets_go) return 1U;
     // What touches nothing shared, such as a spawn, may be what the hurried task is waiting for.

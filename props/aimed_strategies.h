@@ -15,7 +15,8 @@ class Pos : public Strategy {
  protected:
   // Among those of the highest `urgency`.
   template <class Urgency>
-  sim::Candidate* pick_by(const sim::Decision& decision, Urgency urgency);
+  sim::Candidate* pick_by(const sim::Decision& decision,
+                          std::span<sim::Candidate* const> candidates, Urgency urgency);
 };
 
 // After selectively uniform random walk (Zhao and others, 2025): it samples evenly from the orders

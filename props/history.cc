@@ -43,6 +43,7 @@ struct Prefix {
 // One way to extend a prefix. The greatest is tried first.
 struct Lead {
   std::int64_t promise;
+  bool kept_state;  // A read that fits now seldom gains by waiting, while a write hides its value.
   Index prefix;
   bool is_by_guess;
 
@@ -215,8 +216,10 @@ class Search {
     prefix.next_in_bucket = std::exchange(bucket, index);
     const std::int64_t promise =
         static_cast<std::int64_t>(prefix.returns()) - kPriceOfAGuess * std::ssize(prefix.guesses);
-    leads_.push({promise, index, false});
-    if (!unknowns_.empty()) leads_.push({promise - kPriceOfAGuess, index, true});
+    const bool kept_state =
+        prefix.parent != kNone && history_.are_equal(prefix.state, prefixes_[prefix.parent].state);
+    leads_.push({promise, kept_state, index, false});
+    if (!unknowns_.empty()) leads_.push({promise - kPriceOfAGuess, kept_state, index, true});
     prefixes_.push_back(std::move(prefix));
     if (prefixes_.back().returns() > prefixes_[longest_].returns()) longest_ = index;
   }

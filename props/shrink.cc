@@ -6,6 +6,7 @@
 #include "weft/props/explorer.h"
 #include "weft/props/remix.h"
 #include "weft/props/seeded_strategy.h"
+#include "weft/props/shortcut.h"
 
 namespace weft::props {
 namespace {
@@ -87,6 +88,7 @@ class Shrinker {
     } while (shrink_arguments(Effort::all, kFreshSchedules));
     last_step_ = std::min(last_step_,
                           sandbox_.steps() + kRunsForPolish * sandbox_.steps() / sandbox_.runs());
+    if (best_.schedule.size() > kFewDepartures) take_shortcut();
     lower_preemptions();
     for (int i = 0; i < kRestarts && best_.schedule.size() > 1; ++i) restart();
     return std::move(best_);
@@ -248,6 +250,31 @@ class Shrinker {
       if (!failed) return;
       end = std::min(start_of(*failed), best_.schedule.size());
     }
+  }
+
+  // When many tasks are held back for the sake of one that fails, none can be let go alone. So try
+  // the usual schedule, with one switch to that task.
+  void take_shortcut() {
+    constexpr std::uint64_t kTries = 2000;
+    const Case test = best_.arguments.value();
+    const SharedMemory memory(sizeof(std::uint64_t));
+    std::uint64_t& last_picked = memory.as<std::uint64_t>().front();
+    first_to_fail(1, [&](std::uint64_t /*index*/) {
+      Shortcut watcher(best_.schedule, last_picked);
+      execute(test, watcher);
+    });
+    Counterexample before = best_;
+    Schedule others = best_.schedule;
+    std::erase_if(others, [](const sim::Departure& each) {
+      return each.key.stream == sim::Stream::schedule;
+    });
+    const auto attempt = [&, culprit = last_picked](std::uint64_t index) {
+      Shortcut shortcut(others, last_picked);
+      shortcut.switch_to(culprit, index);
+      execute(test, shortcut);
+    };
+    if (first_to_fail(kTries, attempt)) cut_departures();
+    if (cost(before.schedule) <= cost(best_.schedule)) best_ = std::move(before);
   }
 
   // Cutting can get stuck in a local minimum, so try it from another failing schedule.

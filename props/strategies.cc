@@ -52,6 +52,19 @@ std::optional<Fault> Strategy::strike(sim::ChoiceKey /*key*/, Faults possible) {
   return static_cast<Fault>(std::countr_zero(choice));
 }
 
+// The usual one, the newest, and a stretch of the rest.
+std::span<sim::Candidate* const> Strategy::sample(const sim::Decision& decision) {
+  const std::span<sim::Candidate* const> all = decision.candidates;
+  sample_[0] = decision.usual;
+  sample_[1] = all.back();
+  std::size_t next = random_.below(all.size());
+  for (sim::Candidate*& place : std::span(sample_).subspan(2)) {
+    place = all[next];
+    next = next + 1 == all.size() ? 0 : next + 1;
+  }
+  return sample_;
+}
+
 RandomWalk::RandomWalk(std::uint64_t seed) : Strategy(seed) {
   constexpr std::array<std::uint32_t, 4> kStayMasks = {0, 0, 3, 31};
   stay_mask_ = kStayMasks[random_.below(kStayMasks.size())];
@@ -82,8 +95,9 @@ sim::Candidate* Pct::pick(const sim::Decision& decision) {
   if (decision.previous_is_waiting || is_overdue || is_change_point) {
     decision.previous->rank = --lowest_rank_;
   }
-  sim::Candidate* best = decision.candidates[0];
-  for (sim::Candidate* candidate : decision.candidates) {
+  const std::span<sim::Candidate* const> candidates = in_view(decision);
+  sim::Candidate* best = candidates[0];
+  for (sim::Candidate* candidate : candidates) {
     if (candidate->rank == 0) candidate->rank = random_.next() | kLeastFreshRank;
     best = candidate->rank > best->rank ? candidate : best;
   }

@@ -26,14 +26,24 @@ class Strategy : public sim::Chooser {
   // A run that has made so many decisions is far longer than expected: some task may be starving.
   static std::uint32_t patience_for(std::uint32_t horizon) { return 4 * horizon + 1000; }
 
+  // Those to choose from. Of a crowd it is a sample, so that a step costs the same however large.
+  std::span<sim::Candidate* const> in_view(const sim::Decision& decision) {
+    return decision.candidates.size() <= kLargestWholeView ? decision.candidates : sample(decision);
+  }
+
   sim::Random random_;
   std::uint32_t decisions_ = 0;
 
  private:
+  static constexpr std::size_t kLargestWholeView = 256;
+
+  std::span<sim::Candidate* const> sample(const sim::Decision& decision);
+
   // One in so many of its choices departs, or with 0, none.
   std::uint32_t rate_of(sim::Stream stream) const;
 
   std::uint64_t rates_;  // Two bits for each stream.
+  std::array<sim::Candidate*, 64> sample_;
 
   // How likely a fault is at each chance. It falls as they strike, so a program that retries gets
   // through in the end, and a run of any length has some.

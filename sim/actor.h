@@ -8,6 +8,7 @@
 #include "weft/runtime/execution/switch.h"
 #include "weft/runtime/platform/director.h"
 #include "weft/sim/dice.h"
+#include "weft/sim/lineup.h"
 
 namespace weft::sim {
 
@@ -86,9 +87,9 @@ struct Team {
   std::string_view name;  // Of its node, if reports are to give it.
   std::vector<Thread*> threads;
   std::vector<Pool*> pools;
-  std::vector<Candidate*> listed;  // Those that could run.
-  unsigned bound_tasks = 0;        // Listed, and waiting for a worker of their own.
-  Actor* previous = nullptr;       // Who took its last step.
+  Lineup listed;              // Those that could run.
+  unsigned bound_tasks = 0;   // Listed, and waiting for a worker of their own.
+  Actor* previous = nullptr;  // Who took its last step.
   std::vector<Thread*> held_chores;
   bool is_halted = false;
   bool is_dead = false;

@@ -79,8 +79,9 @@ struct Candidate {
   std::uint64_t id = 0;
   std::uint64_t kind = 0;  // The same for those that are spawned at one line.
   const Candidate* parent = nullptr;
-  std::uint64_t birth = 0;  // A step.
-  std::uint32_t index = 0;  // In this run.
+  std::uint64_t birth = 0;     // A step.
+  std::uint32_t index = 0;     // In this run.
+  std::uint32_t position = 0;  // The Lineup's.
   Move next;
 
   // For the chooser's own use.

@@ -86,19 +86,14 @@ Actor& Dispatcher::add_actor() {
 
 void Dispatcher::list(Actor& actor) {
   actor.is_listed = true;
-  actor.team->listed.push_back(&actor);
+  actor.team->listed.add(actor);
   if (actor.team != team_) [[unlikely]] {
     queue(*actor.team);
   }
 }
 
 void Dispatcher::unlist(Actor& actor) {
-  if (!std::exchange(actor.is_listed, false)) return;
-  // By hand: the list is short, and a call to memmove costs more than this.
-  std::vector<Candidate*>& listed = actor.team->listed;
-  Candidate* carried = listed.back();
-  listed.pop_back();
-  for (auto place = listed.end(); carried != &actor;) std::swap(carried, *--place);
+  if (std::exchange(actor.is_listed, false)) actor.team->listed.remove(actor);
 }
 
 [[gnu::always_inline]] inline std::span<Candidate* const> Dispatcher::eligible() {
@@ -107,10 +102,11 @@ void Dispatcher::unlist(Actor& actor) {
     return {};
   }
   const bool has_worker_for_all =
-      team.bound_tasks == 0 && team.pools.size() == 1 && team.pools[0]->crew->can_grow;
-  if (has_worker_for_all || setup_->grain == Grain::internals) return team.listed;
+      team.pools.size() == 1 && team.pools[0]->crew->can_grow &&
+      (team.bound_tasks == 0 || team.pools[0]->free.size() == team.pools[0]->crew->size);
+  if (has_worker_for_all || setup_->grain == Grain::internals) return team.listed.all();
   eligible_.clear();
-  for (Candidate* candidate : team.listed) {
+  for (Candidate* candidate : team.listed.all()) {
     if (is_eligible(static_cast<Actor&>(*candidate))) eligible_.push_back(candidate);
   }
   return eligible_;
@@ -393,10 +389,11 @@ Pool& Dispatcher::enlist(detail::Crew& crew) {
 
 void Dispatcher::discharge(Pool& pool) {
   if (pool.ready_tasks != 0) {  // Fibers that would not end.
-    std::erase_if(pool.team->listed, [&](const Candidate* candidate) {
-      const auto& actor = static_cast<const Actor&>(*candidate);
-      return actor.thread == nullptr && &actor.queued_by->pool == &pool;
-    });
+    const std::span<Candidate* const> listed = pool.team->listed.all();
+    for (Candidate* candidate : std::vector(listed.begin(), listed.end())) {
+      auto& actor = static_cast<Actor&>(*candidate);
+      if (actor.thread == nullptr && &actor.queued_by->pool == &pool) unlist(actor);
+    }
     pool.ready_tasks = 0;
   }
   if (--pool.ports == 0) std::erase(pool.team->pools, &pool);

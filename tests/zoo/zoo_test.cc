@@ -16,6 +16,9 @@ TEST_P(Zoo, TheBugIsFoundAndReplays) {
   const props::Finding finding = props::examine({subject}, {.most_runs = most_runs_for(specimen)});
   ASSERT_TRUE(finding.run.failure) << finding.report;
   EXPECT_THAT(finding.run.failure->message, testing::HasSubstr(specimen.symptom));
+  if (specimen.name.ends_with("_100")) {
+    EXPECT_LE(finding.run.schedule.size(), 4U) << "the bystanders are no part of the story";
+  }
   EXPECT_THAT(props::replay({subject}, props::Token::parse(finding.token).value()).report,
               testing::HasSubstr("failed in a replay"));
 }
