@@ -6,6 +6,10 @@ weft_library(
     name = "echo",
     srcs = ["echo.cc"],
     hdrs = ["echo.h"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/bench:__pkg__",
+    ],
     deps = ["//runtime"],
 )
 

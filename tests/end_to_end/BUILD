@@ -39,12 +39,18 @@ weft_test(
         "//examples/echo:server",
         "//tests/support:without_io_uring",
         "//tools/bench:bare_io",
+        "//tools/bench:busy_echo",
+        "//tools/bench:echo_load",
         "//tools/bench:fiber_io",
         "//tools/bench:fibers",
+        "//tools/bench:harness",
         "//tools/bench:isolate_io",
         "//tools/bench:isolates",
         "//tools/bench:simulator",
         "//tools/bench:world",
+        "//tools/bench/baselines:bare_echo",
+        "//tools/bench/baselines:bare_fibers",
+        "//tools/bench/baselines:bare_mail",
         "//tools/bench/operations:sim",
         "//tools/bench/operations:uring",
     ],
@@ -153,6 +159,20 @@ weft_test(
     srcs = ["planted_bugs_test.cc"],
     data = [":planted_bugs_opt"],
     shard_count = 2,
+    tags = ["no_sanitizer"],
+    deps = _DEPS,
+)
+
+in_mode(
+    name = "crossings_opt",
+    mode = "opt",
+    program = "//tools/bench:crossings",
+)
+
+weft_test(
+    name = "crossings_test",
+    srcs = ["crossings_test.cc"],
+    data = [":crossings_opt"],
     tags = ["no_sanitizer"],
     deps = _DEPS,
 )

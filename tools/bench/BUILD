@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "weft_binary", "weft_library")
+load("//tools:rules.bzl", "weft_binary", "weft_library", "weft_test")
 
 weft_library(
     name = "bench",
@@ -7,6 +7,7 @@ weft_library(
         "bench.h",
         "io_workloads.h",
     ],
+    visibility = [":__subpackages__"],
     deps = [
         "//tools/libraries:cli11",
         "//tools/libraries:fmt",
@@ -65,7 +66,43 @@ weft_binary(
         ],
     )
     for name in [
+        "crossings",
+        "harness",
         "simulator",
         "world",
     ]
 ]
+
+weft_library(
+    name = "echo_ring",
+    hdrs = ["echo_ring.h"],
+    visibility = [":__subpackages__"],
+    deps = [
+        ":bench",
+        "//tools/libraries:liburing",
+    ],
+)
+
+weft_binary(
+    name = "echo_load",
+    srcs = ["echo_load.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [":echo_ring"],
+)
+
+weft_binary(
+    name = "busy_echo",
+    srcs = ["busy_echo.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":on_fiber",
+        "//examples/echo",
+        "//runtime/uring",
+    ],
+)
+
+weft_test(
+    name = "one_property",
+    srcs = ["one_property.cc"],
+    deps = ["//props"],
+)

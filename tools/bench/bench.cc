@@ -1,5 +1,6 @@
 #include "weft/tools/bench/bench.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -30,6 +31,22 @@ void require_power_of_ten(long n) {
   require(n == 1, "N must be a power of 10");
 }
 
+void pin_to_core(unsigned index) {
+  static const std::vector<int> allowed = [] {
+    cpu_set_t set;
+    require(sched_getaffinity(0, sizeof set, &set) == 0, "cannot list the cores");
+    std::vector<int> cores;
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+      if (CPU_ISSET(core, &set)) cores.push_back(core);
+    }
+    return cores;
+  }();
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(allowed[index % allowed.size()], &only);
+  require(sched_setaffinity(0, sizeof only, &only) == 0, "cannot pin to a core");
+}
+
 int run(const char* name, const Workloads& workloads, int argc, char** argv) noexcept try {
   std::string workload;
   Parameters parameters{};
@@ -37,7 +54,7 @@ int run(const char* name, const Workloads& workloads, int argc, char** argv) noe
   app.add_option("WORKLOAD", workload)
       ->required()
       ->transform(CLI::IsMember(workloads, CLI::ignore_case));
-  app.add_option("THREADS", parameters.threads)->required()->check(CLI::Range(1, 1024));
+  app.add_option("THREADS", parameters.threads)->required()->check(CLI::Range(1, 100'000));
   app.add_option("N", parameters.n)->required()->check(CLI::Range(1L, 2'000'000'000L));
   CLI11_PARSE(app, argc, argv);
   const Measurement measured = workloads.at(workload)(parameters);

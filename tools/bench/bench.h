@@ -78,6 +78,14 @@ inline void require(const Result& result) {
 long divide(long n, long unit);
 void require_power_of_ten(long n);
 
+// Scattered from one minute to two, so that no timer fires.
+inline std::chrono::milliseconds distant_delay(long index) {
+  return std::chrono::milliseconds(60'000 + index * 7919 % 60'000);
+}
+
+// Counts among the cores that the caller may use, round and round.
+void pin_to_core(unsigned index);
+
 using Workloads = std::map<std::string, std::function<Measurement(Parameters)>>;
 
 int run(const char* name, const Workloads& workloads, int argc, char** argv) noexcept;

@@ -1,5 +1,6 @@
 #include <array>
 #include <deque>
+#include <thread>
 #include <vector>
 
 #include "weft/runtime/fiber.h"
@@ -105,6 +106,21 @@ Measurement fanin(long n) {
   return watch.messages_a_second(n);
 }
 
+// A thread outside the pool sends, and spins until the fiber that it has woken answers.
+Measurement outside(long n) {
+  Channel channel(1);
+  std::atomic<long> answered = 0;
+  const Stopwatch watch;
+  const std::jthread sender([&, remote = weft::remote()] {
+    for (long i = 1; i <= n; ++i) {
+      require(remote.send(channel, i));
+      while (answered != i) std::this_thread::yield();
+    }
+  });
+  while (answered != n) answered = channel.recv().value();
+  return watch.nanoseconds_each(n);
+}
+
 Measurement idle(long n) {
   Channel never(1);
   const MemoryMeter meter;
@@ -132,6 +148,7 @@ int main(int argc, char** argv) {
               {"pingpong", on_fiber(pingpong)},
               {"ring", on_fiber(ring)},
               {"fanin", on_fiber(fanin)},
+              {"outside", on_fiber(outside)},
               {"idle1m", on_fiber(idle)}},
              argc, argv);
 }

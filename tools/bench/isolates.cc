@@ -223,11 +223,8 @@ struct Timekeeper {
     std::vector<weft::TimerId> timers(count);
     const Stopwatch watch;
     const weft::Clock::time_point now = weft::Clock::now();
-    // Scattered from one minute to two, so that none fires.
     for (long i = 0; i < count; ++i) {
-      timers[i] = weft::set_timer(
-                      *this, now + std::chrono::milliseconds(60'000 + i * 7919 % 60'000), Ring())
-                      .value();
+      timers[i] = weft::set_timer(*this, now + distant_delay(i), Ring()).value();
     }
     for (const weft::TimerId timer : timers) require(weft::cancel_timer(timer), "a timer was lost");
     *measured = watch.nanoseconds_each(count);

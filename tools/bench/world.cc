@@ -83,6 +83,27 @@ Measurement busy(Parameters parameters) {
   return stopwatch.nanoseconds_each(each * kRuns * parameters.threads);
 }
 
+// Every node at once appends 4 KiB and syncs, N times in all.
+Measurement disk(Parameters parameters) {
+  constexpr long kRuns = 100;
+  const long each = std::max<long>(parameters.n / kRuns / parameters.threads, 1);
+  const Stopwatch stopwatch;
+  search(
+      [=] {
+        Cluster cluster;
+        for (unsigned i = 0; i < parameters.threads; ++i) {
+          cluster.add("n" + std::to_string(i), [each] {
+            File file = File::open("log", {.create = true}).value();
+            const std::array<char, 4096> block{};
+            for (long j = 0; j < each; ++j) require(file.append(block) && file.sync(), "no sync");
+          });
+        }
+        for (const Node& node : cluster.nodes()) require(node.join());
+      },
+      {.runs = kRuns, .step_limit = 100'000'000});
+  return stopwatch.nanoseconds_each(each * kRuns * parameters.threads);
+}
+
 // N runs, in each of which every node loses power and comes back.
 void crash_in_each_run(Parameters parameters) {
   search(
@@ -120,8 +141,11 @@ Measurement crashes_memory(Parameters parameters) {
 
 int main(int argc, char** argv) {
   using namespace bench;
-  return run(
-      "weft-world",
-      {{"idle", idle}, {"busy", busy}, {"crashes", crashes}, {"crashes-memory", crashes_memory}},
-      argc, argv);
+  return run("weft-world",
+             {{"idle", idle},
+              {"busy", busy},
+              {"disk", disk},
+              {"crashes", crashes},
+              {"crashes-memory", crashes_memory}},
+             argc, argv);
 }

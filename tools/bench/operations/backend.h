@@ -12,9 +12,9 @@ namespace bench {
 // Calls `program` as a main thread.
 void run_program(const std::function<void()>& program);
 
-inline void run_fiber(const std::function<void()>& main) {
+inline void run_fiber(const std::function<void()>& main, unsigned workers = 1) {
   // A benchmark that never blocks is one long slice.
-  const weft::RuntimeOptions options{.workers = 1, .longest_slice = std::chrono::hours(1)};
+  const weft::RuntimeOptions options{.workers = workers, .longest_slice = std::chrono::hours(1)};
   run_program([&] { weft::Runtime(options).run(main).value(); });
 }
 

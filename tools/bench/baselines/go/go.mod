@@ -1,0 +1,3 @@
+module baselines
+
+go 1.25
