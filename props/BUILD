@@ -5,18 +5,28 @@ weft_library(
     name = "props",
     testonly = True,
     srcs = glob(["**/*.cc"]) + [":timeline_assets"],
-    hdrs = glob(["**/*.h"]),
+    hdrs = glob(
+        ["**/*.h"],
+        exclude = ["rapidcheck.h"],
+    ),
     visibility = ["//visibility:public"],
     deps = [
+        ":rapidcheck",
         "//runtime",
         "//runtime/memory",
         "//sim",
         "//tools/libraries:fmt",
         "//tools/libraries:gtest",
         "//tools/libraries:json",
-        "//tools/libraries:rapidcheck",
     ],
     alwayslink = True,
+)
+
+weft_library(
+    name = "rapidcheck",
+    hdrs = ["rapidcheck.h"],
+    visibility = ["//:__subpackages__"],
+    deps = ["//tools/libraries:rapidcheck"],
 )
 
 genrule(

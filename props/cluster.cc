@@ -178,7 +178,7 @@ std::vector<bool> Cluster::group_of(const Nodes& nodes) {
 
 void Cluster::partition(const Nodes& side, Site site) const {
   Nodes other = nodes_;
-  std::erase_if(other, [&](const Node& node) { return std::ranges::count(side, node) != 0; });
+  std::erase_if(other, [&](const Node& node) { return std::ranges::contains(side, node); });
   partition(side, other, site);
 }
 

@@ -129,7 +129,7 @@ unsigned Explorer::repeats_of(const Candidate& candidate) const {
 
 Candidate* Explorer::pick(const sim::Decision& decision) {
   Candidate* previous = decision.previous;
-  const bool can_go_on = std::ranges::count(decision.candidates, previous) != 0;
+  const bool can_go_on = std::ranges::contains(decision.candidates, previous);
   const unsigned repeats = can_go_on ? repeats_of(*previous) : 0;
   if (repeats > 1 && repeats < kMostRepeats) return previous;
 

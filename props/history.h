@@ -26,7 +26,7 @@ namespace weft {
 // - a `std::hash`, or an `==` on inputs. Both only save work.
 template <class M>
 concept SequentialModel = std::copy_constructible<M> && std::equality_comparable<M> &&
-                          requires(M model, const typename M::Input& input) {
+                          requires(M model, const M::Input& input) {
                             { model.apply(input) } -> std::convertible_to<typename M::Output>;
                             requires std::equality_comparable<typename M::Output>;
                           };

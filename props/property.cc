@@ -66,10 +66,11 @@ class Session final : public testing::EmptyTestEventListener {
     if (!settings_) return refuse(settings_.error());
     const std::string name = fmt::format("{}.{}", test->test_suite_name(), test->name());
     const std::uint64_t name_hash = hash_of_property(name, checks_in_test_++);
-    Examination examination{subject,
-                            {settings_->target, program_invocation_name, name},
-                            static_cast<std::uint32_t>(name_hash),
-                            print_now};
+    Examination examination{
+        subject,
+        {settings_->target, program_invocation_name, name, settings_->is_in_weft},
+        static_cast<std::uint32_t>(name_hash),
+        print_now};
 
     Finding finding;
     if (const std::optional<Token>& token = settings_->replay) {

@@ -17,11 +17,11 @@ constexpr std::size_t kLongestArgument = 1000;
 
 // So that a replay is built as this binary was.
 constexpr const char* kBuildFlags =
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
     " --config=asan";
-#elif defined(WEFT_TSAN)
+#elifdef WEFT_TSAN
     " --config=tsan";
-#elif defined(NDEBUG)
+#elifdef NDEBUG
     " -c opt";
 #else
     "";
@@ -209,9 +209,9 @@ std::string replay_command(const TestAddress& address, const std::string& token)
     return fmt::format("WEFT_REPLAY={} {} {}", token, quote(address.program),
                        quote("--gtest_filter=" + address.test));
   }
-  return fmt::format(
-      "tools/bazel test{} {} {} --test_sharding_strategy=disabled --test_env=WEFT_REPLAY={}",
-      kBuildFlags, quote(address.target), quote("--test_filter=" + address.test), token);
+  return fmt::format("{} test{} {} {} --test_sharding_strategy=disabled --test_env=WEFT_REPLAY={}",
+                     address.is_in_weft ? "tools/bazel" : "bazel", kBuildFlags,
+                     quote(address.target), quote("--test_filter=" + address.test), token);
 }
 
 }  // namespace weft::props

@@ -18,9 +18,10 @@ std::string describe_schedule(const Schedule& schedule);
 
 // What to run again.
 struct TestAddress {
-  std::string target;   // Bazel's label, or empty outside Bazel.
-  std::string program;  // The binary's path.
-  std::string test;     // "Suite.Name".
+  std::string target;      // Bazel's label, or empty outside Bazel.
+  std::string program;     // The binary's path.
+  std::string test;        // "Suite.Name".
+  bool is_in_weft = true;  // Other projects have no tools/bazel.
 };
 
 // One line for a shell.

@@ -15,7 +15,7 @@
 #include "weft/runtime/platform/text.h"
 #include "weft/sim/random.h"
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 // A report must end the run that caused it, and a child must not linger as it exits.
 extern "C" const char* __tsan_default_options() { return "halt_on_error=1:atexit_sleep_ms=0"; }
 #endif
@@ -59,7 +59,7 @@ std::string site_of(const testing::TestPartResult& result) {
 
 // It prints what it finds. Only ASan can tell, and it takes milliseconds.
 bool has_leaked_memory() {
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   return __lsan_do_recoverable_leak_check() != 0;
 #else
   return false;

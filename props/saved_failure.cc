@@ -107,7 +107,7 @@ std::expected<std::vector<SavedFailure>, std::string> load_saved_failures(
   std::vector<SavedFailure> all;
   for (const std::filesystem::path& path : paths) {
     auto saved = load(path);
-    if (saved && std::ranges::count(tests, saved->test) == 0)
+    if (saved && !std::ranges::contains(tests, saved->test))
       saved = std::unexpected("there is no test " + saved->test);
     if (!saved)
       return std::unexpected(

@@ -38,7 +38,7 @@ class SeededStrategy final : public sim::Chooser {
   void fork();
 
   std::variant<std::monostate, RandomWalk, Pct, Pos, Surw, Postponer> strategy_;
-  Strategy* current_;
+  Strategy* current_ = nullptr;
   decltype(Seed::forks) forks_;
   std::uint32_t forks_taken_ = 0;
   std::uint32_t next_fork_;

@@ -105,6 +105,8 @@ std::expected<Settings, std::string> Settings::parse(const Environment& environm
       }
     } else if (name == "TEST_TARGET") {
       settings.target = given_value;
+    } else if (name == "TEST_WORKSPACE") {
+      settings.is_in_weft = value == "weft";
     } else if (name == "TEST_UNDECLARED_OUTPUTS_DIR") {
       settings.outputs = given_value;
     } else if (name == "GTEST_SHARD_INDEX") {

@@ -34,6 +34,7 @@ struct Settings {
   std::uint64_t repetition = 0;
   std::optional<std::chrono::seconds> timeout;
   std::string target;
+  bool is_in_weft = true;
   std::string outputs;
   std::uint64_t shard = 0;
 };

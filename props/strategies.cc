@@ -4,12 +4,6 @@
 #include <bit>
 
 namespace weft::props {
-namespace {
-
-// Fresh ranks lie above this, and demoted ones count down from it.
-constexpr std::uint64_t kLeastFreshRank = std::uint64_t{1} << 63U;
-
-}  // namespace
 
 std::uint32_t Strategy::rate_of(sim::Stream stream) const {
   constexpr std::array<std::uint32_t, 4> kOneIn = {0, 32, 4, 1};
@@ -78,7 +72,7 @@ sim::Candidate* RandomWalk::pick(const sim::Decision& decision) {
 }
 
 Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
-    : Strategy(seed), patience_(patience_for(horizon)), lowest_rank_(kLeastFreshRank) {
+    : Strategy(seed), patience_(patience_for(horizon)) {
   // Shallow bugs are the most common.
   constexpr std::array<std::uint32_t, 8> kCounts = {0, 1, 1, 1, 2, 2, 3, 4};
   const std::uint32_t count = kCounts[random_.below(kCounts.size())];
@@ -90,7 +84,7 @@ Pct::Pct(std::uint64_t seed, std::uint32_t horizon)
 sim::Candidate* Pct::pick(const sim::Decision& decision) {
   ++decisions_;
   constexpr std::uint32_t kRotateEvery = 16;
-  const bool is_change_point = std::ranges::count(change_points_, decisions_) != 0;
+  const bool is_change_point = std::ranges::contains(change_points_, decisions_);
   const bool is_overdue = decisions_ > patience_ && decisions_ % kRotateEvery == 0;
   if (decision.previous_is_waiting || is_overdue || is_change_point) {
     decision.previous->rank = --lowest_rank_;

@@ -73,9 +73,12 @@ class Pct final : public Strategy {
   sim::Candidate* pick(const sim::Decision& decision) override;
 
  private:
+  // Fresh ranks lie above this, and demoted ones count down from it.
+  static constexpr std::uint64_t kLeastFreshRank = std::uint64_t{1} << 63U;
+
   std::array<std::uint32_t, 4> change_points_{};  // 0 is none.
   std::uint32_t patience_;
-  std::uint64_t lowest_rank_;
+  std::uint64_t lowest_rank_ = kLeastFreshRank;
 };
 
 // Follows a recorded schedule. Wherever that has nothing that applies, it takes the default.

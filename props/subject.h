@@ -7,9 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include <rapidcheck.h>
-
 #include "weft/props/options.h"
+#include "weft/props/rapidcheck.h"
 
 namespace weft::props {
 

@@ -389,8 +389,7 @@ Pool& Dispatcher::enlist(detail::Crew& crew) {
 
 void Dispatcher::discharge(Pool& pool) {
   if (pool.ready_tasks != 0) {  // Fibers that would not end.
-    const std::span<Candidate* const> listed = pool.team->listed.all();
-    for (Candidate* candidate : std::vector(listed.begin(), listed.end())) {
+    for (Candidate* candidate : std::vector(std::from_range, pool.team->listed.all())) {
       auto& actor = static_cast<Actor&>(*candidate);
       if (actor.thread == nullptr && &actor.queued_by->pool == &pool) unlist(actor);
     }

@@ -1,6 +1,6 @@
 #include "weft/sim/race_watch.h"
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 
 #include <elf.h>
 #include <link.h>

@@ -10,7 +10,7 @@
 // All but begin() are called while Unwatched.
 namespace weft::sim::race_watch {
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 // If it is off, each switch orders all before it.
 void begin(bool is_on);
 // The caller comes after all that any thread has done.

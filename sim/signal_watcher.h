@@ -13,7 +13,7 @@ class SignalWatcher final : public Device {
 
   bool take_signal(int number) override {
     if ((signals_ & detail::signal_bit(number)) == 0) return false;
-    if (std::ranges::count(pending_, number) == 0) pending_.push_back(number);
+    if (!std::ranges::contains(pending_, number)) pending_.push_back(number);
     make_progress();
     return true;
   }

@@ -3,7 +3,7 @@
 
 weft_cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
 # shellcheck disable=SC2034 # The scripts that source this use it.
-weft_build_packages=(g++ liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev
+weft_build_packages=(liburing-dev librapidcheck-dev libgtest-dev libgmock-dev libfmt-dev libcli11-dev
   libbenchmark-dev nlohmann-json3-dev systemtap-sdt-dev zlib1g-dev gdb redis-tools)
 # shellcheck disable=SC2034 # Without it, the tests of the timeline's page are skipped.
 weft_browser_package=chromium-headless-shell

@@ -3,9 +3,8 @@
 
 #include <ostream>
 
-#include <rapidcheck.h>
-
 #include "weft/examples/bank/bank.h"
+#include "weft/props/rapidcheck.h"
 
 namespace bank {
 

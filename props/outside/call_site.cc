@@ -41,9 +41,10 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
+// A compiler, and its library, may be installed anywhere.
 bool is_system_file(std::string_view path) {
   return starts_with_any(path, {"/usr/include/", "/usr/lib", "/lib"}) ||
-         path.contains("/include/c++/");
+         path.contains("/include/c++/") || path.contains("/libstdc++.so");
 }
 
 bool is_library_symbol(std::string_view symbol) {

@@ -68,6 +68,12 @@ WEFT_CHECKED(int, stat64, (const char* path, struct stat64* into), (path, into),
              forbid(kPath, path))
 WEFT_CHECKED(int, lstat64, (const char* path, struct stat64* into), (path, into),
              forbid(kPath, path))
+// NOLINTBEGIN(bugprone-reserved-identifier): a library built for glibc before 2.33 calls these.
+WEFT_CHECKED_TWINS(int, __xstat, (int version, const char* path, void* into), (version, path, into),
+                   forbid(kPath, path))
+WEFT_CHECKED_TWINS(int, __lxstat, (int version, const char* path, void* into),
+                   (version, path, into), forbid(kPath, path))
+// NOLINTEND(bugprone-reserved-identifier)
 WEFT_CHECKED(int, access, (const char* path, int mode), (path, mode), forbid(kPath, path))
 WEFT_CHECKED(int, mkdir, (const char* path, mode_t mode), (path, mode), forbid(kPath, path))
 WEFT_CHECKED(char*, mkdtemp, (char* pattern), (pattern), forbid(kPath, pattern))

@@ -86,7 +86,7 @@ int lock_shared_mutex(pthread_rwlock_t* mutex, int (*try_lock)(pthread_rwlock_t*
 }
 
 void check_once(const pthread_once_t* once, const void* caller = __builtin_return_address(0)) {
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
   constexpr pthread_once_t kInProgress = 1 << 16;  // It has an implementation of its own.
 #else
   constexpr pthread_once_t kInProgress = 1;

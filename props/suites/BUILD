@@ -37,7 +37,7 @@ weft_library(
     hdrs = ["tree.h"],
     deps = [
         "//runtime",
-        "//tools/libraries:rapidcheck",
+        "//props:rapidcheck",
     ],
 )
 

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <vector>
 
-#include <rapidcheck.h>
+#include "weft/props/rapidcheck.h"
 
 namespace weft::suites {
 

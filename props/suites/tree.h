@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <rapidcheck.h>
-
+#include "weft/props/rapidcheck.h"
 #include "weft/runtime/supervision.h"
 
 namespace weft::suites {

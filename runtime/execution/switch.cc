@@ -1,13 +1,13 @@
 #include "weft/runtime/execution/switch.h"
 
-#if defined(__CET__)
+#ifdef __CET__
 #error "A shadow stack would break the switch: compile this file with -fcf-protection=none."
 #endif
 
 // The bottom frame of every stack. The entry function arrives in the frame pointer, and its two
 // arguments are already in place. It is jumped to, since a call that never returns would unbalance
 // the return predictor. An undefined return address ends backtraces here.
-#if defined(__x86_64__)
+#ifdef __x86_64__
 asm(R"(
   .pushsection .text
   .globl weft_stack_entry
@@ -59,7 +59,7 @@ void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to
   resumed_on.context = context;
 }
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 namespace {
 thread_local void* exited_fiber = nullptr;
 }

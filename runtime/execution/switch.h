@@ -21,10 +21,10 @@ struct Continuation {
   void* stack_pointer = nullptr;
   void* instruction = nullptr;
   void* frame_pointer = nullptr;
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   const void* stack_bottom = nullptr;
   std::size_t stack_size = 0;
-#elif defined(WEFT_TSAN)
+#elifdef WEFT_TSAN
   void* tsan_fiber = nullptr;
 #endif
 };
@@ -42,10 +42,10 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
   fresh.stack_pointer = top - reinterpret_cast<std::uintptr_t>(top) % 16;
   fresh.instruction = reinterpret_cast<void*>(&weft_stack_entry);
   fresh.frame_pointer = reinterpret_cast<void*>(entry);
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   fresh.stack_bottom = bottom;
   fresh.stack_size = top - bottom;
-#elif defined(WEFT_TSAN)
+#elifdef WEFT_TSAN
   fresh.tsan_fiber = nullptr;
 #endif
 }
@@ -54,13 +54,13 @@ using StackEntry = void (*)(Continuation* self, Continuation* from);
 inline void abandon_stack([[maybe_unused]] Continuation& suspended, std::byte* bottom,
                           std::byte* top) {
   unpoison(bottom, top - bottom);
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
   if (suspended.tsan_fiber != nullptr)
     __tsan_destroy_fiber(std::exchange(suspended.tsan_fiber, nullptr));
 #endif
 }
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 #define WEFT_AVX512_CLOBBERS                                                                    \
   , "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",   \
       "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5", \
@@ -70,13 +70,13 @@ inline void abandon_stack([[maybe_unused]] Continuation& suspended, std::byte* b
 #endif
 
 // Between two stacks there is no frame, so a backtrace from a signal handler must end there.
-#if defined(__GCC_HAVE_DWARF2_CFI_ASM)
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
 #define WEFT_CFI(directives) directives "\n\t"
 #else
 #define WEFT_CFI(directives)
 #endif
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #define WEFT_ENTER_TARGET                                                      \
   WEFT_CFI(".cfi_remember_state; .cfi_def_cfa %%rsp, 8; .cfi_undefined %%rip") \
   "movq 0(%%rdi), %%rsp; movq 16(%%rdi), %%rbp; jmpq *8(%%rdi)\n\t" WEFT_CFI(".cfi_restore_state")
@@ -88,7 +88,7 @@ inline void abandon_stack([[maybe_unused]] Continuation& suspended, std::byte* b
 
 // Returns the continuation that switched back. Nothing is pushed, so the red zone is safe.
 [[gnu::always_inline]] inline Continuation* swap_registers(Continuation* from, Continuation* to) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   asm volatile(
       "leaq 1f(%%rip), %%rax\n\t"
       "movq %%rsp, 0(%%rsi)\n\t"
@@ -124,7 +124,7 @@ inline void abandon_stack([[maybe_unused]] Continuation& suspended, std::byte* b
 
 #undef WEFT_AVX512_CLOBBERS
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 // A TSan fiber cannot destroy itself, so whoever it exits to does.
 void keep_for_disposal(void* tsan_fiber);
 void dispose_of_exited();
@@ -133,10 +133,10 @@ void dispose_of_exited();
 // Tells the sanitizers that a switch has ended. `from` is null if that stack has exited.
 [[gnu::always_inline]] inline void begin_stack([[maybe_unused]] Continuation* from,
                                                [[maybe_unused]] void* fake_stack = nullptr) {
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   __sanitizer_finish_switch_fiber(fake_stack, from ? &from->stack_bottom : nullptr,
                                   from ? &from->stack_size : nullptr);
-#elif defined(WEFT_TSAN)
+#elifdef WEFT_TSAN
   dispose_of_exited();
 #endif
 }
@@ -145,9 +145,9 @@ void dispose_of_exited();
 [[gnu::always_inline]] inline void announce_switch([[maybe_unused]] Continuation& to,
                                                    [[maybe_unused]] void** fake_stack,
                                                    [[maybe_unused]] Ordering ordering) {
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   __sanitizer_start_switch_fiber(fake_stack, to.stack_bottom, to.stack_size);
-#elif defined(WEFT_TSAN)
+#elifdef WEFT_TSAN
   if (to.tsan_fiber == nullptr) to.tsan_fiber = __tsan_create_fiber(0);
   if (fake_stack == nullptr) keep_for_disposal(__tsan_get_current_fiber());
   __tsan_switch_to_fiber(to.tsan_fiber,
@@ -157,7 +157,7 @@ void dispose_of_exited();
 
 [[gnu::always_inline]] inline void switch_bare(Continuation& from, Continuation& to,
                                                Ordering ordering = Ordering::ordered) {
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
   {
     const Unwatched unwatched;  // A simulated fiber is queued before it leaves its stack.
     from.tsan_fiber = __tsan_get_current_fiber();
@@ -188,12 +188,12 @@ void switch_with_state(ThreadState& thread, Continuation& from, Continuation& to
 // Leaves the running stack for good.
 [[noreturn, gnu::always_inline]] inline void exit_stack(Continuation& to,
                                                         Ordering ordering = Ordering::ordered) {
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   __asan_handle_no_return();  // Unpoisons the frames that will never return.
 #endif
   Continuation* target = &to;
   announce_switch(to, nullptr, ordering);
-#if defined(__x86_64__)
+#ifdef __x86_64__
   asm volatile("xorl %%esi, %%esi\n\t" WEFT_ENTER_TARGET : : "D"(target) : "memory");
 #else
   register Continuation* first asm("x0") = target;

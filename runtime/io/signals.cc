@@ -15,7 +15,7 @@ bool can_watch(int number) {
   constexpr std::array kRefused = {SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGURG};
   // The C library keeps those between the classic and the real-time signals.
   const bool exists = (number > 0 && number <= SIGSYS) || (number >= SIGRTMIN && number < NSIG);
-  return exists && std::ranges::count(kRefused, number) == 0;
+  return exists && !std::ranges::contains(kRefused, number);
 }
 
 }  // namespace

@@ -90,10 +90,13 @@ template <class M>
   }
 }
 
+struct DestroyInPlace {
+  static void operator()(auto* spent) { std::destroy_at(spent); }
+};
+
 template <class T, class M>
 Next deliver(Envelope& envelope, void* isolate) {
-  const std::unique_ptr<M, decltype([](M* spent) { std::destroy_at(spent); })> message(
-      &envelope.enclosed<M>());
+  const std::unique_ptr<M, DestroyInPlace> message(&envelope.enclosed<M>());
   if (isolate == nullptr) return done;
   note_handling(*message);
   return call_handler([&] { return static_cast<T*>(isolate)->on(std::move(*message)); });

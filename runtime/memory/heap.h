@@ -75,7 +75,7 @@ class Heap {
     std::uint32_t has_moved : 1;
   };
 
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
   static constexpr std::size_t kRedZone = kGranule;
 #else
   static constexpr std::size_t kRedZone = 0;

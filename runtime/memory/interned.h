@@ -107,6 +107,7 @@ template <std::copyable T>
 }  // namespace weft
 
 template <class T>
-struct std::hash<weft::Interned<T>> {
+struct std::hash<weft::Interned<T>> {  // NOLINT(bugprone-std-namespace-modification): it is
+                                       // allowed.
   std::size_t operator()(weft::Interned<T> value) const { return value.hash(); }
 };

@@ -7,6 +7,8 @@
 #include <string>
 #include <system_error>
 
+#include "weft/runtime/platform/toolchain.h"
+
 namespace weft {
 
 // Compares with any std::error_code. The first three are Linux's errno values, so they also

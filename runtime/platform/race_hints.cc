@@ -1,6 +1,6 @@
 #include "weft/runtime/platform/race_hints.h"
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 
 #include "weft/runtime/platform/observer.h"
 

@@ -6,7 +6,7 @@
 
 namespace weft::detail {
 
-#if defined(WEFT_TSAN)
+#ifdef WEFT_TSAN
 // What the caller has done happens before what follows a later happens_after() of the same token.
 void happens_before(const void* token);
 void happens_after(const void* token);

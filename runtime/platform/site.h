@@ -5,6 +5,8 @@
 #include <string>
 #include <typeinfo>
 
+#include "weft/runtime/platform/toolchain.h"
+
 namespace weft {
 
 // Weft's calls take one as their last, defaulted argument. A wrapper that passes its own caller's

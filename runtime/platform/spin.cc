@@ -8,7 +8,7 @@ void SpinWait::pause() {
   constexpr unsigned kPausesBeforeYield = 256;
   if (observe_barrier(hooks.observer, Action::spin, std::memory_order_relaxed, {})) return;
   if (++pauses_ % kPausesBeforeYield == 0) return std::this_thread::yield();
-#if defined(__x86_64__)
+#ifdef __x86_64__
   asm volatile("pause");
 #else
   asm volatile("yield");

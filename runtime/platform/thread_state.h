@@ -70,9 +70,9 @@ void set_this_thread(ThreadState& state);
 // thread. They cannot keep the result of volatile assembly.
 [[gnu::always_inline]] inline ThreadState* attached_thread() {
   ThreadState* state = nullptr;
-#if defined(__x86_64__)
+#ifdef __x86_64__
   asm volatile("movq weft_this_thread@gottpoff(%%rip), %0\n\tmovq %%fs:(%0), %0" : "=r"(state));
-#elif defined(__aarch64__)
+#elifdef __aarch64__
   asm volatile(
       "mrs x16, tpidr_el0\n\tadrp %0, :gottprel:weft_this_thread\n\t"
       "ldr %0, [%0, #:gottprel_lo12:weft_this_thread]\n\tldr %0, [x16, %0]"

@@ -63,7 +63,7 @@ int look_up(const std::string& host, std::string& addresses) {
   std::vector<Address> found;
   for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
     const Address address = SocketAddress::to_address(*each->ai_addr);
-    if (std::ranges::count(found, address) == 0) found.push_back(address);
+    if (!std::ranges::contains(found, address)) found.push_back(address);
   }
   addresses.assign(reinterpret_cast<const char*>(found.data()), std::span(found).size_bytes());
   return 0;

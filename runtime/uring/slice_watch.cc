@@ -208,7 +208,7 @@ bool SliceWatch::on_signal(const siginfo_t& /*signal*/, ucontext_t& interrupted)
 // Even under SA_RESTART, a signal cuts short such calls as sleep and poll. Being looked at must not
 // do that, so the thread is set back to make the call again.
 void SliceWatch::repeat_call(ucontext_t& interrupted) const {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   auto& result = interrupted.uc_mcontext.gregs[REG_RAX];
   auto& next = interrupted.uc_mcontext.gregs[REG_RIP];
   const auto overwritten = call_.number;
@@ -220,7 +220,7 @@ void SliceWatch::repeat_call(ucontext_t& interrupted) const {
   constexpr int kInstructionSize = 4;
 #endif
   const bool was_cut_short = call_.number >= 0 && static_cast<long>(result) == -EINTR &&
-                             static_cast<std::uintptr_t>(next) == call_.return_address;
+                             std::cmp_equal(next, call_.return_address);
   if (!was_cut_short) return;
   result = overwritten;
   next -= kInstructionSize;

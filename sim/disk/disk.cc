@@ -1,5 +1,7 @@
 #include "weft/sim/disk/disk.h"
 
+#include <climits>
+
 #include "weft/sim/world.h"
 
 namespace weft::sim {

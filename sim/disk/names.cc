@@ -20,7 +20,7 @@ InodePointer entry_of(const Inode::Entries& entries, std::string_view name) {
 }
 
 bool is_among(const InodePointer& inode, const std::vector<InodePointer>& ancestors) {
-  return std::ranges::count(ancestors, inode) != 0;
+  return std::ranges::contains(ancestors, inode);
 }
 
 }  // namespace

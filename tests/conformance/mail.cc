@@ -156,7 +156,7 @@ FIBER_TEST(Mail, LargeMessagesArriveWholeFromAnywhere, 2) {
     Large large{.more = std::make_unique<std::string>(1'000'000, 'x')};
     large.bytes.fill('x');
     EXPECT_OK(round < 2
-                  ? reader.send(std::move(large))
+                  ? reader.send(std::move(large))  // NOLINT(performance-move-const-arg): it moves.
                   : blocking([&] { return isolates.send(reader, std::move(large)); }).value());
     EXPECT_EQ(sizes.recv(), 1'000'800);
   }

@@ -46,7 +46,7 @@ FIBER_TEST(Events, CanBeDestroyedByTheirWaiter, 2) {
   TaskGroup group;
   group.spawn({.worker = 1}, &Event::set, event.get(), Site());
   EXPECT_OK(event->wait());
-  event.reset();
+  event = nullptr;
 }
 
 FIBER_TEST(ConditionVariables, NotifyOneOrAllInOrder, 1) {

@@ -1,8 +1,8 @@
 // The simulator, with no faults, must give what the kernel gives.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
+#include "weft/props/rapidcheck.h"
 #include "weft/props/seeded_strategy.h"
 #include "weft/runtime/platform/sanitizers.h"
 #include "weft/tests/differential/script.h"

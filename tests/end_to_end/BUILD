@@ -38,6 +38,14 @@ weft_test(
         "//examples/chat:server",
         "//examples/echo:server",
         "//tests/support:without_io_uring",
+    ],
+    deps = _DEPS,
+)
+
+weft_test(
+    name = "benchmarks_test",
+    srcs = ["benchmarks_test.cc"],
+    data = [
         "//tools/bench:bare_io",
         "//tools/bench:busy_echo",
         "//tools/bench:echo_load",
@@ -54,6 +62,7 @@ weft_test(
         "//tools/bench/operations:sim",
         "//tools/bench/operations:uring",
     ],
+    tags = ["no_sanitizer"],
     deps = _DEPS,
 )
 
@@ -78,23 +87,17 @@ weft_binary(
     ],
 )
 
-[
-    in_mode(
-        name = "print_traces_" + mode,
-        mode = mode,
-        program = ":print_traces",
-    )
-    for mode in [
-        "dbg",
-        "opt",
-    ]
-]
+in_mode(
+    name = "print_traces_opt",
+    mode = "opt",
+    program = ":print_traces",
+)
 
 weft_test(
     name = "determinism_test",
     srcs = ["determinism_test.cc"],
     data = [
-        ":print_traces_dbg",
+        ":print_traces",
         ":print_traces_opt",
     ],
     tags = ["no_sanitizer"],

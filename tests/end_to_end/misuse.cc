@@ -1,6 +1,7 @@
 // Each case is a mistake that must not compile.
 #include "weft/runtime/isolate.h"
 
+// NOLINTBEGIN(misc-use-internal-linkage): the messages are to have plain names.
 struct Withdraw {
   using Reply = long;
 };
@@ -16,17 +17,17 @@ struct Account {
   void on(const Ledger& ledger);
 
   void misuse([[maybe_unused]] weft::Handle<Account> other) {
-#if defined(WRONG_MESSAGE)
+#ifdef WRONG_MESSAGE
     other.send(Withdraw()).value();
-#elif defined(WRONG_REQUEST)
+#elifdef WRONG_REQUEST
     other.call(Withdraw()).value();
-#elif defined(NO_REPLY_HANDLER)
+#elifdef NO_REPLY_HANDLER
     other.call(*this, Audit()).value();
-#elif defined(NO_COMPLETION_HANDLER)
+#elifdef NO_COMPLETION_HANDLER
     weft::stage::recv(*this, stream).value();
-#elif defined(NO_END_HANDLER)
+#elifdef NO_END_HANDLER
     weft::monitor(*this, other).value();
-#elif defined(HUGE_MESSAGE)
+#elifdef HUGE_MESSAGE
     other.send(Ledger()).value();
 #endif
     stream.close();
@@ -34,3 +35,4 @@ struct Account {
 
   weft::TcpStream stream;
 };
+// NOLINTEND(misc-use-internal-linkage)

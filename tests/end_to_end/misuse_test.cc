@@ -20,13 +20,15 @@ TEST(Misuse, GivesOneShortErrorThatNamesTheTypes) {
     std::ifstream file("tests/end_to_end/misuse_errors/" + name);
     std::vector<std::string> lines;
     for (std::string line; std::getline(file, line);) {
-      if (!line.contains(" from bazel-out") && !line.contains(" from tests")) lines.push_back(line);
+      const bool is_include = line.contains(" from bazel-out") || line.contains(" from tests");
+      const bool is_quoted_source = line.starts_with("  ") && line.contains(" |");
+      if (!is_include && !is_quoted_source) lines.push_back(line);
     }
     SCOPED_TRACE(testing::PrintToString(lines));
     ASSERT_THAT(lines, testing::Contains(HasSubstr(" error: ")).Times(1));
     EXPECT_THAT(lines.front(), HasSubstr(types));
     EXPECT_THAT(lines, testing::Contains(HasSubstr("misuse.cc:")));
-    EXPECT_LE(lines.size(), 12U);
+    EXPECT_LE(lines.size(), 8U);
   }
 }
 

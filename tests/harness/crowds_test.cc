@@ -40,7 +40,7 @@ TEST_F(Lineups, OfACrowdTakeTurnsAndLoseNobody) {
   EXPECT_TRUE(std::ranges::is_permutation(lineup.all(), model));
 }
 
-#if !defined(WEFT_TSAN)  // It takes a millisecond to start each fiber.
+#ifndef WEFT_TSAN  // It takes a millisecond to start each fiber.
 TEST(Crowds, ARaceBetweenTwoInTheMiddleIsFound) {
   const Subject subject = make_subject([] {
     Event start;

@@ -29,7 +29,10 @@ unsigned run_generated(std::uint64_t seed) {
       if (kind < 3) seen = sim::combine(seen, atomic.load(order));
       if (kind == 3 || kind == 4) atomic.store(1 + 4 * id + i, order);
       if (kind == 5) seen = sim::combine(seen, atomic.fetch_add(1, order));
-      if (kind == 6) seen = sim::combine(seen, (std::lock_guard(mutex), guarded++));
+      if (kind == 6) {
+        const std::lock_guard lock(mutex);
+        seen = sim::combine(seen, guarded++);
+      }
       if (kind == 7)
         seen = sim::combine(seen, static_cast<unsigned>(channel.try_send(id).has_value()));
       if (kind == 8) seen = sim::combine(seen, channel.try_recv().value_or(9));

@@ -154,7 +154,7 @@ TEST(Deadlocks, NameWhoWaitsForWhat) {
   EXPECT_EQ(count_preemptions(finding.run.schedule), 1U);
 }
 
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
 TEST(Leaks, AreTracedToTheirRun) {
   const Finding finding = find(
       [](unsigned count) {

@@ -343,7 +343,7 @@ TEST(RealLocks, ReadersShareAcrossASchedulePoint) {
   EXPECT_EQ(report_of(hold_across_a_yield<std::shared_mutex, std::shared_lock>), "");
 }
 
-#if !defined(WEFT_TSAN)
+#ifndef WEFT_TSAN
 TEST(RealLocks, AStaticIsReportedWhileAnotherTaskInitialisesIt) {
   expect_refused("static", "weft::NodeLocal", {[] {
                    in_two_fibers([] { [[maybe_unused]] static const auto slept = sleep(1s); });

@@ -179,7 +179,7 @@ TEST(Shrinking, TakesAHundredThousandStepsDownToTheOneThatMatters) {
 
 TEST(Shrinking, AlsoALoopThatNeverYields) {
   const Finding finding = find([](std::uint8_t steps) {
-    for (int i = 0; i < steps; ++i) yield();
+    for (unsigned i = 0; i < steps; ++i) yield();
     for (volatile bool is_stuck = steps > 2; is_stuck;) {
     }
   });

@@ -24,7 +24,7 @@ bool AllocationRefusal::has_happened() const { return nth_ != 0 && until_refusal
 
 }  // namespace weft
 
-#if !defined(WEFT_TSAN)
+#ifndef WEFT_TSAN
 
 namespace {
 constexpr std::align_val_t kUsual{__STDCPP_DEFAULT_NEW_ALIGNMENT__};

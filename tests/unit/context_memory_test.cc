@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-#if defined(WEFT_ASAN)
+#ifdef WEFT_ASAN
 
 bool is_poisoned(const void* address) { return __asan_address_is_poisoned(address) != 0; }
 

@@ -33,7 +33,7 @@ TEST(SmallSpecimens, ShrinkingLeavesAtMostOnePreemptionTooMany) {
     constexpr std::array kSmall = {"reorder_3",        "reorder_4", "twostage", "wronglock_3",
                                    "bluetooth_driver", "account",   "lazy01",   "stack",
                                    "token_ring",       "deadlock01"};
-    if (std::ranges::count(kSmall, specimen.name) == 0) continue;
+    if (!std::ranges::contains(kSmall, specimen.name)) continue;
     props::Subject subject = subject_of(specimen, Version::buggy);
     const std::size_t left =
         props::count_preemptions(props::examine({subject}, {.most_runs = 1000}).run.schedule);

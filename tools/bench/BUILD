@@ -104,5 +104,6 @@ weft_binary(
 weft_test(
     name = "one_property",
     srcs = ["one_property.cc"],
+    tags = ["no_sanitizer"],
     deps = ["//props"],
 )

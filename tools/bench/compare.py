@@ -65,7 +65,7 @@ def echo(style: str, connections: int) -> Row:
 
 
 def compile_time(level: str) -> Row:
-    command = f"g++ -std=c++2b {level} -I{{}} -c -o /dev/null tools/bench/"
+    command = f"g++ -std=c++23 {level} -I{{}} -c -o /dev/null tools/bench/"
     ours, theirs = command + "one_property.cc", command + "baselines/one_property.cc"
     return Row(f"compile {level}", ours, theirs, "rapidcheck", 0.5)
 

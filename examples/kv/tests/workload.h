@@ -4,9 +4,9 @@
 #include <ostream>
 
 #include <fmt/format.h>
-#include <rapidcheck.h>
 
 #include "weft/examples/kv/resp.h"
+#include "weft/props/rapidcheck.h"
 
 namespace kv {
 

@@ -13,7 +13,7 @@ weft_library(
     deps = [
         "//runtime",
         "//tests/support",
-        "//tools/libraries:rapidcheck",
+        "//props:rapidcheck",
     ],
     alwayslink = True,
 )

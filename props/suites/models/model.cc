@@ -64,7 +64,7 @@ class Performance {
     Tally has_returned;
     if (plot_.upset != Upset::none) {
       outsider.emplace([&] {
-        while (calls_begun_ < static_cast<int>(plot_.delay) && has_returned == 0) fence();
+        while (std::cmp_less(int{calls_begun_}, plot_.delay) && has_returned == 0) fence();
         if (plot_.upset != Upset::drain) return runtime_.stop();
         is_ending_.add();
         runtime_.drain(plot_.size * 10us);

@@ -5,7 +5,7 @@
 #include <ostream>
 #include <vector>
 
-#include <rapidcheck.h>
+#include "weft/props/rapidcheck.h"
 
 namespace weft::suites {
 

@@ -28,8 +28,9 @@ weft_binary(
 weft_test(
     name = "one_property",
     srcs = ["one_property.cc"],
+    tags = ["no_sanitizer"],
     deps = [
         "//tools/libraries:gtest",
-        "//tools/libraries:rapidcheck",
+        "//props:rapidcheck",
     ],
 )

@@ -19,7 +19,7 @@ struct CachedStack {
   static inline std::vector<void*>& spare = *new std::vector<void*>;
 
   static boost::context::stack_context allocate() {
-    if (spare.empty()) spare.push_back(new char[kSize] + kSize);
+    if (spare.empty()) spare.push_back((new std::array<char, kSize>)->end());
     boost::context::stack_context stack;
     stack.size = kSize;
     stack.sp = spare.back();

@@ -2,7 +2,8 @@
 #include <vector>
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
+
+#include "weft/props/rapidcheck.h"
 
 TEST(Sum, HasEveryPart) {
   EXPECT_TRUE(rc::check([](const std::vector<bool>& parts) {
