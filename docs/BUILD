@@ -19,6 +19,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
         "linearizability",
         "properties",
         "supervision",
+        "tutorial",
         "world",
     ]
 ]
@@ -53,6 +54,7 @@ load("//tools:rules.bzl", "weft_binary", "weft_test")
     for page in [
         "linearizability",
         "properties",
+        "tutorial",
         "world",
     ]
 ]

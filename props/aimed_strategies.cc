@@ -72,7 +72,9 @@ Candidate* Postponer::pick(const sim::Decision& decision) {
   const auto is_held = [this](const Candidate* candidate) {
     return candidate->next.place == place_;
   };
-  const std::span<Candidate* const> candidates = in_view(decision);
+  std::span<Candidate* const> candidates = in_view(decision);
+  // None may be let go while another, outside the sample, could run.
+  if (std::ranges::all_of(candidates, is_held)) candidates = decision.candidates;
   if (std::ranges::any_of(candidates, is_held)) hurried_ = 0;
   const bool lets_go = waits_ >= kMostWaits;
   if (lets_go) waits_ = 0;

@@ -94,7 +94,7 @@ enum class Attention : std::uint8_t { none, moves, outcomes, views };
 
 struct Decision {
   ChoiceKey key;
-  std::span<Candidate* const> candidates;  // At least two, the longest waiting first.
+  std::span<Candidate* const> candidates;  // At least two, in the order of a Lineup.
   Candidate* usual;
   Candidate* previous;
   bool previous_is_waiting;  // It has yielded, or is spinning: it needs others to run.

@@ -1,1 +1,6 @@
-# Makes this folder a package, so that rules.bzl can be loaded.
+load(":required_flags.bzl", "required_flags")
+
+required_flags(
+    name = "required_flags",
+    visibility = ["//runtime/platform:__pkg__"],
+)

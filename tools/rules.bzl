@@ -13,10 +13,13 @@ _WARNINGS = [
 
 def weft_library(name, copts = [], **kwargs):
     """A library whose headers are included as "weft/<path>"."""
+
+    # A warning from another project's compiler must not break that project's build.
+    warnings = _WARNINGS if native.repository_name() == "@" else []
     cc_library(
         name = name,
         # Pairs of pointers that are stored as vectors are slow to read back.
-        copts = _WARNINGS + ["-fno-tree-slp-vectorize"] + copts,
+        copts = warnings + ["-fno-tree-slp-vectorize"] + copts,
         include_prefix = "weft/" + native.package_name(),
         linkstatic = True,
         **kwargs

@@ -142,6 +142,14 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   return true;
 }
 
+Vacancies& Arena::vacancies_of(Slot& watched) {
+  if (vacancies_.slot != nullptr && vacancies_.slot != &watched) tell_of_vacancies();
+  vacancies_.slot = &watched;
+  return vacancies_;
+}
+
+void Arena::tell_of_vacancies() { answer_watches(*this, std::exchange(vacancies_, {})); }
+
 [[gnu::always_inline]] inline Next Arena::handle_mail(Slot& slot, Turn& turn) {
   Envelope& envelope = slot.mailbox.pop_front();
   if (envelope.kind == Envelope::Kind::local) [[likely]] {
@@ -153,6 +161,11 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     slot.mailbox.pass_on_urgency(envelope);
   } else if (envelope.kind == Envelope::Kind::timer) {
     spend_timer(envelope);
+  }
+  if ((slot.flags & Slot::kWatched) != 0) [[unlikely]] {
+    Vacancies& vacancies = vacancies_of(slot);
+    vacancies.local |= envelope.kind == Envelope::Kind::local;
+    vacancies.remote |= envelope.kind == Envelope::Kind::remote;
   }
   turn.sender = envelope.sender;
   Next next{};
@@ -198,7 +211,6 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
   thread.shard = &shard_;
   const InternalAtomic<bool>& stopping = worker_.stopping();
   Turn turn(thread, *this);
-  Slot* watched = nullptr;
   for (; turns != 0 && !empty() && !stopping.load(std::memory_order_relaxed); --turns) {
     auto& slot = static_cast<Slot&>(pop_front());
     turn.task = &slot;
@@ -213,13 +225,13 @@ bool Arena::settle_other(Slot& slot, Turn& turn, Next next) {
     } else {
       settle(slot, turn, next);
     }
-    if ((slot.flags & Slot::kWatched) != 0 && &slot != watched) [[unlikely]] {
-      if (watched != nullptr) answer_watches(*this, *watched);
-      watched = &slot;
+    // It may have stopped taking mail, without taking any.
+    if ((slot.flags & Slot::kWatched) != 0) [[unlikely]] {
+      vacancies_of(slot);
     }
   }
   // Not after each turn: a sender could do little with one free place.
-  if (watched != nullptr) answer_watches(*this, *watched);
+  if (vacancies_.slot != nullptr) tell_of_vacancies();
   return turns;
 }
 

@@ -160,6 +160,8 @@ class Arena : private Lane {
 
   static unsigned run_turns(Lane& lane, unsigned turns);
   unsigned take_turns(unsigned turns);
+  Vacancies& vacancies_of(Slot& watched);
+  void tell_of_vacancies();
   Slot* add_slot();
   Slot& slot_at(std::size_t offset) const {
     return *std::launder(reinterpret_cast<Slot*>(slots_ + offset));
@@ -179,6 +181,7 @@ class Arena : private Lane {
 
   Slot* free_slots_ = nullptr;
   LastOrigin origin_;
+  Vacancies vacancies_;
 
   Region memory_;
   EnvelopePool reserved_messages_;

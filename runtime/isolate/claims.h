@@ -45,8 +45,8 @@ void cancel_timer(Arena& arena, Slot& slot, Alarm& alarm);
 void commit_operation(Worker& worker, Slot& slot, Claim& claim);
 void unstage_operation(Shard& shard, Claim& claim);
 
-// Answers the senders that wait for room, and now have it.
-void answer_watches(const Arena& arena, Slot& slot);
+// Answers some of the senders that wait for room, the oldest first.
+void answer_watches(const Arena& arena, const Vacancies& vacancies);
 
 bool awaits_reply(const Slot& slot);
 

@@ -17,10 +17,12 @@ unsigned room_in(const Arena& arena, const Slot& slot, bool for_local) {
 
 // How many of the senders of one kind to tell. While the isolate has more turns to come, after
 // which the rest are told, it is only a few: the first one often takes all the room.
-unsigned worth_telling(const Arena& arena, const Slot& slot, bool local) {
+unsigned worth_telling(const Arena& arena, const Vacancies& vacancies, bool local) {
   constexpr unsigned kRoomForEach = 256;
-  const unsigned room = room_in(arena, slot, local);
-  if (room != 0 && (slot.flags & Slot::kScheduled) == 0) return UINT_MAX;
+  const unsigned room = room_in(arena, *vacancies.slot, local);
+  // Others have taken what came free. If nobody were told, they could keep doing so for ever.
+  if (room == 0) return (local ? vacancies.local : vacancies.remote) ? 1 : 0;
+  if ((vacancies.slot->flags & Slot::kScheduled) == 0) return UINT_MAX;
   return (room + kRoomForEach - 1) / kRoomForEach;
 }
 
@@ -41,15 +43,16 @@ Result<Bond*> take_watch(Shard& shard, std::uint64_t target, const std::type_inf
 
 }  // namespace
 
-void answer_watches(const Arena& arena, Slot& slot) {
+void answer_watches(const Arena& arena, const Vacancies& vacancies) {
+  Slot& slot = *vacancies.slot;
   slot.flags &= ~Slot::kWatched;
   // They lie at the front, the oldest last.
   Claim* oldest = nullptr;
   for (Claim* each = slot.claims.front(); each != nullptr && each->kind == Claim::Kind::watch;) {
     oldest = std::exchange(each, each->next);
   }
-  unsigned locals = worth_telling(arena, slot, true);
-  unsigned remotes = worth_telling(arena, slot, false);
+  unsigned locals = worth_telling(arena, vacancies, true);
+  unsigned remotes = worth_telling(arena, vacancies, false);
   for (Claim* next = oldest; next != nullptr;) {
     Claim& claim = *std::exchange(next, slot.claims.before(*next));
     auto& bond = static_cast<Bond&>(*claim.envelope);

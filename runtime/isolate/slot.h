@@ -101,6 +101,13 @@ struct Slot : Task {
 
 static_assert(sizeof(Slot) == 48);
 
+// A watched isolate that has taken turns, and whose mail it has taken in them.
+struct Vacancies {
+  Slot* slot = nullptr;
+  bool local = false;
+  bool remote = false;
+};
+
 // A slot and its isolate, as they lie in an arena.
 constexpr std::size_t isolate_offset(std::size_t alignment) {
   return (sizeof(Slot) + alignment - 1) / alignment * alignment;

@@ -4,6 +4,7 @@ weft_library(
     name = "platform",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    data = ["//tools:required_flags"],
     linkopts = ["-pthread"],
     visibility = [
         "//runtime:__pkg__",

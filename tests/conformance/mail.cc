@@ -118,6 +118,32 @@ FIBER_TEST(Mail, AllAreToldOfRoomThatNobodyTakes, 1) {
   EXPECT_THAT(lab.next(5), testing::Each("room"));
 }
 
+FIBER_TEST(Mail, AWaiterIsToldEvenIfAnotherTakesTheRoom, 2) {
+  const Lab lab({.mailbox_capacity = 1});
+  Atomic<int> stage;
+  const auto hold_until = [&](int reached) {
+    return [&stage, reached](Probe& probe) {
+      while (stage.load() < reached) {
+      }
+      return probe.note("passed");
+    };
+  };
+  EXPECT_OK(spawn({.worker = 0}, [&] {
+              const Handle<Probe> target = lab.start(1);
+              std::optional<Roadblock> roadblock(1);
+              EXPECT_OK(run_in(target, hold_until(1)));
+              lab.start(0, [target](Probe& self) {
+                return target.notify_when_room(self).value(), wait_message;
+              });
+              roadblock.reset();
+              while (!run_in(target, hold_until(2))) yield();
+              stage.store(1);
+              EXPECT_THAT(lab.next(2), ElementsAre("passed", "room"));
+              stage.store(2);
+              EXPECT_THAT(lab.next(1), ElementsAre("passed"));
+            })->join());
+}
+
 FIBER_TEST(Mail, AWaitForRoomEndsWithItsWaiter, 1) {
   const Lab lab({.mailbox_capacity = 1}, {.waits = 2});
   const Handle<Probe> stuck = lab.start(

@@ -1,49 +1,40 @@
-"""The system's libraries, under the names that the rest of the build uses."""
+"""The libraries that Weft uses. Each is the system's, unless its flag names another target."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
-package(default_visibility = ["//:__subpackages__"])
+package(default_visibility = ["//visibility:public"])
 
-cc_library(
-    name = "liburing",
-    linkopts = ["-luring"],
-)
-
-cc_library(
-    name = "rapidcheck",
-    linkopts = ["-lrapidcheck"],
-)
-
-cc_library(
-    name = "gtest",
-    linkopts = [
+_LINKOPTS = {
+    "benchmark": [
+        "-lbenchmark_main",
+        "-lbenchmark",
+    ],
+    "cli11": [],
+    "fmt": ["-lfmt"],
+    "gtest": [
         "-lgtest_main",
         "-lgmock",
         "-lgtest",
         "-pthread",
     ],
-)
+    "json": [],
+    "liburing": ["-luring"],
+    "rapidcheck": ["-lrapidcheck"],
+    "zlib": ["-lz"],
+}
 
-cc_library(
-    name = "fmt",
-    linkopts = ["-lfmt"],
-)
+[
+    cc_library(
+        name = "system_" + name,
+        linkopts = linkopts,
+    )
+    for name, linkopts in _LINKOPTS.items()
+]
 
-cc_library(
-    name = "benchmark",
-    linkopts = [
-        "-lbenchmark_main",
-        "-lbenchmark",
-    ],
-)
-
-cc_library(
-    name = "zlib",
-    linkopts = ["-lz"],
-)
-
-# Header only.
-cc_library(name = "cli11")
-
-# Header only.
-cc_library(name = "json")
+[
+    label_flag(
+        name = name,
+        build_setting_default = ":system_" + name,
+    )
+    for name in _LINKOPTS
+]
