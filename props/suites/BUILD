@@ -36,8 +36,8 @@ weft_library(
     srcs = ["tree.cc"],
     hdrs = ["tree.h"],
     deps = [
-        "//runtime",
         "//props:rapidcheck",
+        "//runtime",
     ],
 )
 

@@ -168,7 +168,7 @@ def chart_of(results: list[Result]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", type=re.compile, help="picks rows by name")
+    parser.add_argument("pattern", nargs="?", default="", type=lambda text: re.compile(text), help="picks rows by name")
     parser.add_argument("--repetitions", type=int, default=5, choices=range(1, 100), metavar="N")
     parser.add_argument("--chart", type=lambda path: Path(path).absolute(), help="an SVG file to write")
     options = parser.parse_args()

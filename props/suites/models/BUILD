@@ -11,9 +11,9 @@ weft_library(
         "//tests/stress:__pkg__",
     ],
     deps = [
+        "//props:rapidcheck",
         "//runtime",
         "//tests/support",
-        "//props:rapidcheck",
     ],
     alwayslink = True,
 )

@@ -30,7 +30,7 @@ weft_test(
     srcs = ["one_property.cc"],
     tags = ["no_sanitizer"],
     deps = [
-        "//tools/libraries:gtest",
         "//props:rapidcheck",
+        "//tools/libraries:gtest",
     ],
 )
