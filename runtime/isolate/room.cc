@@ -21,7 +21,8 @@ unsigned worth_telling(const Arena& arena, const Vacancies& vacancies, bool loca
   constexpr unsigned kRoomForEach = 256;
   const unsigned room = room_in(arena, *vacancies.slot, local);
   // Others have taken what came free. If nobody were told, they could keep doing so for ever.
-  if (room == 0) return (local ? vacancies.local : vacancies.remote) ? 1 : 0;
+  const bool has_come_free = local ? vacancies.local : vacancies.remote;
+  if (room == 0) return has_come_free ? 1 : 0;
   if ((vacancies.slot->flags & Slot::kScheduled) == 0) return UINT_MAX;
   return (room + kRoomForEach - 1) / kRoomForEach;
 }
