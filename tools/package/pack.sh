@@ -9,11 +9,14 @@ while read -r action file place; do
   if [[ $action == copy ]]; then
     install -m 644 "$file" "$prefix/$place"
   else
-    # Members of different archives may have the same name, so they are added and never replaced.
-    members=$(mktemp -d -p "$prefix")
-    ar x --output "$members" "$file"
-    ar qcsD "$prefix/$place" "$members"/*
-    rm -r "$members"
+    # A script, since members may have the same name. It cannot take every path, but these two.
+    work=$(mktemp -d -p "$prefix")
+    cp "$file" "$work/added.a"
+    [[ -e $prefix/$place ]] || ar qcD "$prefix/$place"
+    mv "$prefix/$place" "$work/all.a"
+    (cd "$work" && printf '%s\n' 'open all.a' 'addlib added.a' save end | ar -M && ranlib -D all.a)
+    mv "$work/all.a" "$prefix/$place"
+    rm -rf "$work"
   fi
 done <"$1"
 tar -czf "$2" --sort=name --mtime=2000-01-01 --owner=0 --group=0 --numeric-owner -C "$prefix" include lib

@@ -10,9 +10,13 @@ cmake_path(SET _weft_prefix NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../../..")
 
 # All of a backend is linked, since it stands in for symbols that nothing asks it for.
 function(_weft_add_backend name archive)
+  # A target of its own, so that what it needs comes after it on the linker's line.
+  add_library(weft::${name}_archive STATIC IMPORTED)
+  set_target_properties(weft::${name}_archive PROPERTIES IMPORTED_LOCATION "${archive}")
+  target_link_libraries(weft::${name}_archive INTERFACE weft::runtime ${ARGN})
   add_library(weft::${name} INTERFACE IMPORTED)
   target_link_libraries(weft::${name} INTERFACE
-    "$<LINK_LIBRARY:WHOLE_ARCHIVE,${archive}>" weft::runtime ${ARGN})
+    "$<LINK_LIBRARY:WHOLE_ARCHIVE,weft::${name}_archive>")
 endfunction()
 
 if(NOT TARGET weft::runtime)
